@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What every host-side script of the test machine needs. Source it.
+
+set -euo pipefail
+
+TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+CACHE=${AMD_BRS_EXT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/amd_brs_ext}
+KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
+export TOP CACHE
+mkdir -p "$CACHE"
+
+say() { printf '%s\n' "$*" >&2; }
+die() { say "${0##*/}: $*"; exit 1; }
+
+as_root()
+{
+	if ((EUID)); then sudo "$@"; else "$@"; fi
+}
+
+# need PACKAGE...: install those that the host lacks.
+need()
+{
+	local installed
+
+	installed=$(dpkg-query -Wf '${db:Status-Status}\n' "$@" 2>/dev/null |
+		grep -cx installed) || true
+	((installed < $#)) || return 0
+	say "installing $*"
+	(
+		flock 9
+		as_root apt-get -qq update
+		as_root env DEBIAN_FRONTEND=noninteractive \
+			apt-get -qq install --no-install-recommends "$@"
+	) >&2 9>"$CACHE/apt.lock"
+}
+
+# digest: a short name for standard input.
+digest() { sha256sum | cut -c1-12; }
+
+# cached NAME COMMAND...: print $CACHE/NAME, after COMMAND has filled it once.
+# COMMAND gets the empty folder as its last argument. Put a digest of the
+# inputs in NAME. Safe to call from several processes at once.
+cached()
+{
+	local name=$1 dir=$CACHE/$1 began=$SECONDS job
+
+	shift
+	if [[ ! -e $dir.done ]]; then
+		mkdir -p "${dir%/*}"
+		exec 8>"$dir.lock"
+		flock 8
+	fi
+	if [[ ! -e $dir.done ]]; then
+		say "building $name (log: $dir.log)"
+		rm -rf "$dir"
+		mkdir "$dir"
+		(set -e; "$@" "$dir"; touch "$dir.done") >"$dir.log" 2>&1 8>&- &
+		job=$!
+		until timeout 20 tail -s 0.1 --pid=$job -f /dev/null; do
+			say "  $name, $((SECONDS - began)) s: $(tail -n1 "$dir.log" | cut -c1-70)"
+		done
+		if [[ ! -e $dir.done ]]; then
+			tail -n 40 "$dir.log" >&2
+			die "could not build $name"
+		fi
+	fi
+	exec 8>&-
+	printf '%s\n' "$dir"
+}
+
+# mirror LABEL: where this machine's apt gets "Debian" or "Debian-Security".
+mirror()
+{
+	# shellcheck disable=SC2016 # apt expands it
+	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sort -u | grep -m1 . ||
+		die "apt knows no $1 archive: add one and run apt-get update"
+}
+
+# sources TYPE SUITE...: apt lines of TYPE (deb or deb-src) for these suites.
+sources()
+{
+	local type=$1 suite label uri
+
+	shift
+	for suite; do
+		label=Debian
+		[[ $suite != *-security ]] || label=Debian-Security
+		uri=$(mirror $label)
+		echo "$type [signed-by=$KEYRING] $uri $suite main"
+	done
+}
+
+# fetch SUITE download|source PACKAGE...: into the current folder, without
+# touching the host's own apt state.
+fetch()
+{
+	local suite=$1 state type=deb options
+
+	shift
+	[[ $1 != source ]] || type=deb-src
+	state=$(mktemp -d)
+	mkdir "$state/partial"
+	sources $type "$suite" >"$state/sources.list"
+	options=(-qq "-oDir::Etc::SourceList=$state/sources.list" -oDir::Etc::SourceParts=-
+		"-oDir::State::Lists=$state" -oDir::State::status=/dev/null
+		"-oDir::Cache=$state" -oAPT::Sandbox::User=root)
+	apt-get "${options[@]}" update
+	apt-get "${options[@]}" "$@"
+	rm -rf "$state"
+}
