@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "report.h"
+#include "stacks.h"
+
+#define LAPS_PER_DRAIN	2000
+
+uint32_t our_type(void)
+{
+	int type = pmu_type(PMU_NAME);
+
+	require(type >= 0, "find the PMU " PMU_NAME);
+	return type;
+}
+
+bool backend_is(const char *name)
+{
+	char backend[16];
+
+	require(!pmu_read(PMU_NAME, "caps/backend", backend, sizeof(backend)), "read the back end");
+	return !strcmp(backend, name);
+}
+
+/* A filter that names no privilege level takes the event's. */
+static uint64_t filter_of(const struct perf_event_attr *attr)
+{
+	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_PLM_ALL)
+		return attr->branch_sample_type;
+	return attr->branch_sample_type | (attr->exclude_user ? 0 : PERF_SAMPLE_BRANCH_USER) |
+	       (attr->exclude_kernel ? 0 : PERF_SAMPLE_BRANCH_KERNEL);
+}
+
+void judge_sample(const struct perf_event_attr *attr, const struct sample *sample,
+		  const struct workload *workload, struct findings *findings)
+{
+	enum stack_fault fault = check_stack(workload, filter_of(attr), sample->branches,
+					     sample->nr_branches, findings);
+
+	if (fault == STACK_TRUE || findings->bad > 1)
+		return;
+	note("%s in sample %lu, task %u, IP %#lx, workload at %#lx:", stack_fault_name(fault),
+	     findings->stacks, sample->tid, sample->ip, workload->entry);
+	for (uint64_t i = 0; i < sample->nr_branches; i++)
+		note("  %#llx -> %#llx, type %u", sample->branches[i].from, sample->branches[i].to,
+		     sample->branches[i].type);
+}
+
+void judge_ring(struct ring *ring, const struct workload *workload, struct findings *findings)
+{
+	struct sample sample;
+
+	while (ring_next(ring, &sample))
+		judge_sample(&ring->attr, &sample, workload, findings);
+	require(!ring->malformed && !ring->lost, "no sample is malformed (%lu) or lost (%lu)",
+		ring->malformed, ring->lost);
+}
+
+struct findings sample_laps(const struct perf_event_attr *attr, const struct workload *workload,
+			    unsigned long laps)
+{
+	struct findings findings = {};
+	struct ring ring;
+
+	require(!ring_open(&ring, attr, 0, -1, -1, 128), "open event %#llx with filter %#llx",
+		attr->config, attr->branch_sample_type);
+	while (laps) {
+		unsigned long now = laps < LAPS_PER_DRAIN ? laps : LAPS_PER_DRAIN;
+
+		event_enable(ring.fd);
+		run_laps(workload, now);
+		event_disable(ring.fd);
+		judge_ring(&ring, workload, &findings);
+		laps -= now;
+	}
+	ring_close(&ring);
+	return findings;
+}
+
+bool true_profile(const struct perf_event_attr *attr, const struct workload *workload,
+		  const struct findings *findings)
+{
+	uint32_t wanted = wanted_edges(workload, filter_of(attr));
+
+	if (findings->stacks > findings->empty && !findings->bad && findings->seen == wanted)
+		return true;
+	note_findings(findings);
+	note("saw the edges %#x of %#x", findings->seen, wanted);
+	return false;
+}
+
+void note_findings(const struct findings *findings)
+{
+	note("%lu stacks (%lu empty, %lu bad), %lu known edges (up to %u a stack), %lu kernel records",
+	     findings->stacks, findings->empty, findings->bad, findings->edges, findings->deepest,
+	     findings->kernel);
+}

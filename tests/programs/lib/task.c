@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <grp.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "report.h"
+#include "task.h"
+
+#define NOBODY	65534
+
+int nr_cpus(void)
+{
+	return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+void pin_to_cpu(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	require(!sched_setaffinity(0, sizeof(set), &set), "move to CPU %d", cpu);
+}
+
+void become_nobody(void)
+{
+	require(!setgroups(0, NULL) && !setgid(NOBODY) && !setuid(NOBODY), "give up root");
+	/* Changing user cleared this, and without it we could not watch our own children. */
+	require(!prctl(PR_SET_DUMPABLE, 1), "become dumpable");
+}
+
+void reap(pid_t child)
+{
+	int status = -1;
+
+	require(child > 0 && waitpid(child, &status, 0) == child && !status,
+		"a child process succeeds");
+}
+
+void as_nobody(void (*body)(void))
+{
+	pid_t child = fork();
+
+	if (!child) {
+		become_nobody();
+		body();
+		exit(EXIT_SUCCESS);
+	}
+	reap(child);
+}

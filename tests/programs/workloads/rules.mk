@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The 32-bit workload uses no C library, so the host needs no multilib.
+
+all: $(O)/bin/known_edges32
+
+$(O)/obj/workloads/main32.o: ASFLAGS += -m32
+
+$(O)/bin/known_edges32: $(O)/obj/workloads/main32.o
+	@mkdir -p $(@D)
+	$(LD) -m elf_i386 -o $@ $<
