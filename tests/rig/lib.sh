@@ -7,11 +7,24 @@ set -euo pipefail
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 CACHE=${AMD_BRS_EXT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/amd_brs_ext}
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
-export TOP CACHE
+RIG=$TOP/tests/rig
+# shellcheck disable=SC2034 # for those who source this
+DEBIAN_KERNELS=(5.10 6.1 6.12 7.3)
+PATH=$PATH:/usr/sbin:/sbin
+export TOP CACHE RIG
+# A calling make must not steer the builds that are started from here.
+unset MAKEFLAGS MAKELEVEL MFLAGS
 mkdir -p "$CACHE"
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "${0##*/}: $*"; exit 1; }
+
+# usage: print the comment at the top of the script, and fail.
+usage()
+{
+	sed -n '/^# Usage:/,/^$/s/^# \?//p' "$0" >&2
+	exit 2
+}
 
 as_root()
 {
@@ -37,6 +50,23 @@ need()
 
 # digest: a short name for standard input.
 digest() { sha256sum | cut -c1-12; }
+
+# contents PATH...: a line that identifies each file there, for a digest.
+contents() { find "$@" -type f | LC_ALL=C sort | xargs -rd '\n' sha256sum; }
+
+# module_sources: the files that building the module needs.
+module_sources()
+{
+	(cd "$TOP" && find Kbuild dkms.conf include src -path src/cli -prune -o -type f \
+		! -name '.*' ! -name '*.o' ! -name '*.mod' ! -name '*.mod.c' -print | sort)
+}
+
+# release TREE [PREFIX]: the newest kernel in TREE/boot that starts with PREFIX.
+release()
+{
+	find "$1/boot" -name "vmlinuz-${2-}*" -printf '%f\n' | sort -V | tail -n1 |
+		cut -d- -f2- | grep . || die "$1 has no kernel ${2-}"
+}
 
 # cached NAME COMMAND...: print $CACHE/NAME, after COMMAND has filled it once.
 # COMMAND gets the empty folder as its last argument. Put a digest of the
@@ -100,10 +130,10 @@ fetch()
 	shift
 	[[ $1 != source ]] || type=deb-src
 	state=$(mktemp -d)
-	mkdir "$state/partial"
+	mkdir -p "$state/lists/partial"
 	sources $type "$suite" >"$state/sources.list"
 	options=(-qq "-oDir::Etc::SourceList=$state/sources.list" -oDir::Etc::SourceParts=-
-		"-oDir::State::Lists=$state" -oDir::State::status=/dev/null
+		"-oDir::State::Lists=$state/lists" -oDir::State::status=/dev/null
 		"-oDir::Cache=$state" -oAPT::Sandbox::User=root)
 	apt-get "${options[@]}" update
 	apt-get "${options[@]}" "$@"

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What suites and scenarios share. Each check prints "ok - WHAT" or "not ok - WHAT".
+
+# check WHAT COMMAND...: COMMAND must succeed.
+check()
+{
+	if "${@:2}"; then
+		echo "ok - $1"
+	else
+		printf 'not ok - %s\n#   status %d from: %.500s\n' "$1" $? "${*:2}"
+	fi
+}
+
+# The commands below are meant for check, and say why when they fail.
+
+# fails COMMAND...: it was found, ran and returned an error.
+fails()
+{
+	local status=0
+
+	"$@" || status=$?
+	((status > 0 && status != 125 && status != 126 && status != 127))
+}
+
+# equal ACTUAL EXPECTED
+equal() { [[ $1 == "$2" ]]; }
+
+# between LOW ACTUAL HIGH: for whole numbers.
+between() { [[ $2 =~ ^-?[0-9]+$ ]] && (($1 <= $2 && $2 <= $3)); }
+
+# prints PATTERN COMMAND...: it succeeds, and a line of its output or errors matches.
+prints()
+{
+	local output
+
+	output=$("${@:2}" 2>&1) && grep -Eq -- "$1" <<<"$output" && return
+	tail -n 20 <<<"$output" | sed 's/^/#   /'
+	return 1
+}
+
+# logs PATTERN COMMAND...: it succeeds, and the module logs one line, which matches.
+logs()
+{
+	local lines
+
+	dmesg -C
+	"${@:2}" || return
+	lines=$(dmesg -t | grep '^amd_brs_ext: ')
+	[[ $lines != *$'\n'* ]] && grep -Eq -- "$1" <<<"$lines" && return
+	echo "#   logged: ${lines:-nothing}"
+	return 1
+}
+
+# as_user COMMAND...: as nobody, with no capability.
+as_user() { HOME=/tmp setpriv --reuid=65534 --regid=65534 --clear-groups -- "$@"; }
+
+# expect_undefined: this suite does on purpose what the hardware leaves undefined.
+expect_undefined() { : >/run/expect-undefined; }
