@@ -2,29 +2,16 @@
 # shellcheck shell=bash
 # What every host-side script of the test machine needs. Source it.
 
-set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
 
-TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 CACHE=${AMD_BRS_EXT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/amd_brs_ext}
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 RIG=$TOP/tests/rig
 # shellcheck disable=SC2034 # for those who source this
 DEBIAN_KERNELS=(5.10 6.1 6.12 7.3)
-PATH=$PATH:/usr/sbin:/sbin
 export TOP CACHE RIG
-# A calling make must not steer the builds that are started from here.
-unset MAKEFLAGS MAKELEVEL MFLAGS
 mkdir -p "$CACHE"
-
-say() { printf '%s\n' "$*" >&2; }
-die() { say "${0##*/}: $*"; exit 1; }
-
-# usage: print the comment at the top of the script, and fail.
-usage()
-{
-	sed -n '/^# Usage:/,/^$/s/^# \?//p' "$0" >&2
-	exit 2
-}
 
 as_root()
 {
@@ -53,13 +40,6 @@ digest() { sha256sum | cut -c1-12; }
 
 # contents PATH...: a line that identifies each file there, for a digest.
 contents() { find "$@" -type f | LC_ALL=C sort | xargs -rd '\n' sha256sum; }
-
-# module_sources: the files that building the module needs.
-module_sources()
-{
-	(cd "$TOP" && find Kbuild dkms.conf include src -path src/cli -prune -o -type f \
-		! -name '.*' ! -name '*.o' ! -name '*.mod' ! -name '*.mod.c' -print | sort)
-}
 
 # release TREE [PREFIX]: the newest kernel in TREE/boot that starts with PREFIX.
 release()
@@ -121,17 +101,18 @@ sources()
 	done
 }
 
-# fetch SUITE download|source PACKAGE...: into the current folder, without
+# fetch SUITES download|source PACKAGE...: into the current folder, without
 # touching the host's own apt state.
 fetch()
 {
-	local suite=$1 state type=deb options
+	local suites state type=deb options
 
+	read -ra suites <<<"$1"
 	shift
 	[[ $1 != source ]] || type=deb-src
 	state=$(mktemp -d)
 	mkdir -p "$state/lists/partial"
-	sources $type "$suite" >"$state/sources.list"
+	sources $type "${suites[@]}" >"$state/sources.list"
 	options=(-qq "-oDir::Etc::SourceList=$state/sources.list" -oDir::Etc::SourceParts=-
 		"-oDir::State::Lists=$state/lists" -oDir::State::status=/dev/null
 		"-oDir::Cache=$state" -oAPT::Sandbox::User=root)
