@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+# Written by "make install", so that DKMS keeps the choice for later kernels.
+-include $(src)/options.mk
+
+CONFIG_AMD_BRS_EXT_BRS ?= y
+CONFIG_AMD_BRS_EXT_LBR ?= y
+CONFIG_AMD_BRS_EXT_IBS ?= y
+
+$(foreach part,BRS LBR IBS,$(if $(filter y n,$(CONFIG_AMD_BRS_EXT_$(part))),, \
+	$(error CONFIG_AMD_BRS_EXT_$(part) must be y or n)))
+
+parts-y := main pmu sysfs adopt group sampler tally sample carrier cpu_pmu retry \
+	   session coexist guest power branch text insn filter hook nmi symbols
+parts-$(CONFIG_AMD_BRS_EXT_BRS) += brs idle
+parts-$(CONFIG_AMD_BRS_EXT_LBR) += lbr lbr_marker recorder task_switch history snapshot
+parts-$(CONFIG_AMD_BRS_EXT_IBS) += ibs ibs_sample ibs_period ibs_memory
+
+obj-m := amd_brs_ext.o
+amd_brs_ext-y := $(parts-y:%=src/%.o)
+
+ccflags-y := -I$(src)/include -I$(obj)/generated \
+	     -DBRS_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)"'
+ccflags-$(CONFIG_AMD_BRS_EXT_BRS) += -DCONFIG_AMD_BRS_EXT_BRS=1
+ccflags-$(CONFIG_AMD_BRS_EXT_LBR) += -DCONFIG_AMD_BRS_EXT_LBR=1
+ccflags-$(CONFIG_AMD_BRS_EXT_IBS) += -DCONFIG_AMD_BRS_EXT_IBS=1
+
+# src/probes/NAME.c asks the kernel's headers one question. If it compiles,
+# probes.h defines HAVE_NAME; if not, generated/NAME.log says why.
+probes := $(basename $(notdir $(wildcard $(src)/src/probes/*.c)))
+answers := $(probes:%=generated/%.answer)
+targets += $(answers)
+clean-files := generated
+
+quiet_cmd_probe = PROBE   $*
+      cmd_probe = mkdir -p $(@D); echo '/* $(KERNELRELEASE) */' >$@;			\
+	if $(CC) $(c_flags) -Werror=implicit-function-declaration			\
+		-Werror=incompatible-pointer-types -Wno-missing-prototypes		\
+		-Wno-missing-declarations -fsyntax-only $< 2>$(@:.answer=.log);		\
+	then echo "$(pound)define HAVE_$$(echo $* | tr a-z A-Z) 1" >>$@; fi
+
+$(obj)/generated/%.answer: $(src)/src/probes/%.c $(objtree)/include/config/auto.conf FORCE
+	$(call if_changed,probe)
+
+$(obj)/generated/probes.h: $(addprefix $(obj)/,$(answers))
+	$(Q)cat $^ >$@
+
+$(addprefix $(obj)/,$(amd_brs_ext-y)): $(obj)/generated/probes.h

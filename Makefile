@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Targets for people. Kbuild says what goes into the module.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+.PHONY: module clean help install uninstall dist deb demo lint test test-full
+
+module:		## build amd_brs_ext.ko against KDIR
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+clean:		## remove what the build made
+	$(MAKE) -C $(KDIR) M=$(CURDIR) clean
+
+install:	## register, build and install it through DKMS (as root)
+uninstall:	## remove all that install left (as root)
+dist:		## make a tarball for "dkms add"
+deb:		## make the amd-brs-ext-dkms package
+demo:		## profile a program on an emulated Zen3
+lint:		## run checkpatch, shellcheck, sparse and W=1
+install uninstall dist deb demo lint:
+	@scripts/$@
+
+test:		## run the tests, in emulated machines
+	@tests/run
+
+test-full:	## run every test on every kernel
+	@tests/run --full
+
+help:		## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12

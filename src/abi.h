@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Parts of perf's user ABI that older headers lack. Unlike compat.h this needs
+ * no kernel, so that the pure logic also compiles into host tests.
+ */
+#ifndef BRS_ABI_H
+#define BRS_ABI_H
+
+#include <linux/bits.h>
+#include <linux/types.h>
+#include <uapi/linux/perf_event.h>
+
+#define BRS_SAMPLE_BRANCH_PRIV_SAVE	BIT_ULL(18)
+
+/* A perf as old as the kernel indexes tables with these, so give it none too new. */
+#define BRS_BR_IF_KNOWN(type)		(PERF_BR_MAX > (type) ? (type) : PERF_BR_UNKNOWN)
+#define BRS_BR_ERET			BRS_BR_IF_KNOWN(11)
+#define BRS_BR_IRQ			BRS_BR_IF_KNOWN(12)
+
+#ifndef PERF_MEM_LVLNUM_UNC
+#define PERF_MEM_LVLNUM_UNC		0
+#endif
+#ifndef PERF_MEM_LVLNUM_CXL
+#define PERF_MEM_LVLNUM_CXL		PERF_MEM_LVLNUM_RAM
+#endif
+#ifndef PERF_MEM_LVLNUM_IO
+#define PERF_MEM_LVLNUM_IO		0
+#endif
+#ifndef PERF_MEM_HOPS_SHIFT
+#define PERF_MEM_HOPS_SHIFT		0
+#define PERF_MEM_HOPS_0			0
+#define PERF_MEM_HOPS_1			0
+#endif
+
+/* struct perf_branch_entry, with its bit fields as one word. */
+struct brs_entry {
+	u64 from;
+	u64 to;
+	u64 flags;
+};
+
+#define BRS_ENTRY_MISPREDICTED		BIT(0)
+#define BRS_ENTRY_PREDICTED		BIT(1)
+#define BRS_ENTRY_TYPE_SHIFT		20
+#define BRS_ENTRY_NOT_SPECULATIVE	(2 << 24)
+#define BRS_ENTRY_SPECULATIVE		(3 << 24)
+#define BRS_ENTRY_TO_USER		(1ULL << 30)
+#define BRS_ENTRY_TO_KERNEL		(2ULL << 30)
+
+#endif

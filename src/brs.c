@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Zen3 Branch Sampling. When the chosen counter overflows, the CPU holds the
+ * NMI back, records the next 16 branches of any kind, and then lets it go.
+ */
+
+#include <linux/bitfield.h>
+#include <linux/percpu.h>
+
+#include "brs.h"
+#include "log.h"
+#include "registers.h"
+
+#define CPUID_80000008_EBX_BRS	BIT(31)
+#define DEPTH			16
+
+#define CONTROL_BRSMEN		BIT_ULL(2)
+#define CONTROL_ONES		GENMASK_ULL(4, 3)
+#define CONTROL_VB		BIT_ULL(5)
+#define CONTROL_MSROFF		GENMASK_ULL(19, 16)
+#define CONTROL_PMC		GENMASK_ULL(26, 24)
+
+/* This many empty captures in a row are no accident. */
+#define SUSPECT_STREAK		32
+
+/*
+ * armed is the control value that arms BRS, or 0 while it must stay off. Task
+ * and IRQ code write it before the register, and the NMI rearms only from it.
+ * So an NMI in between may arm BRS early, but never after a stop. The rest
+ * belongs to the NMI.
+ */
+struct brs_cpu {
+	u64 armed;
+	bool drained;
+	unsigned int empty_streak;
+};
+
+static DEFINE_PER_CPU(struct brs_cpu, brs_cpu);
+
+static void brs_start(u32 wants, int counter, bool intact)
+{
+	u64 control = CONTROL_ONES | CONTROL_BRSMEN | FIELD_PREP(CONTROL_PMC, counter);
+
+	this_cpu_write(brs_cpu.armed, control);
+	brs_wrmsr(MSR_BRANCH_CONTROL, control);
+}
+
+/* Lets a held NMI go. */
+static void brs_stop(void)
+{
+	this_cpu_write(brs_cpu.armed, 0);
+	brs_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ONES);
+}
+
+/* Arming empties the buffer, so what is left in it reaches nobody. */
+static void brs_release(void)
+{
+}
+
+/* The kernel's own driver only ever uses counter 0, so the others are unproven. */
+static void note_empty_capture(struct brs_cpu *cpu)
+{
+	unsigned int counter = FIELD_GET(CONTROL_PMC, cpu->armed);
+
+	if (++cpu->empty_streak == SUSPECT_STREAK && counter)
+		brs_explain("BRS captures nothing from counter %u; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
+			    counter);
+}
+
+/* Return: how many slots are filled. Ends a capture that is under way. */
+static unsigned int end_capture(void)
+{
+	u64 control = brs_rdmsr(MSR_BRANCH_CONTROL);
+
+	if (!(control & CONTROL_VB))
+		return 0;
+	if (control & CONTROL_BRSMEN)
+		brs_wrmsr(MSR_BRANCH_CONTROL, (control & ~CONTROL_BRSMEN) | CONTROL_ONES);
+	return FIELD_GET(CONTROL_MSROFF, control) ?: DEPTH;
+}
+
+static int brs_read(struct brs_record *records, bool with_history)
+{
+	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
+	unsigned int nr, slot;
+
+	if (!cpu->armed)
+		return 0;
+	nr = end_capture();
+	if (!nr) {
+		note_empty_capture(cpu);
+		return 0;
+	}
+
+	cpu->drained = true;
+	cpu->empty_streak = 0;
+	for (slot = nr; slot--; records++)
+		*records = (struct brs_record) {
+			.from = brs_address(brs_rdmsr(MSR_BRANCH_FROM(slot))),
+			.to = brs_address(brs_rdmsr(MSR_BRANCH_TO(slot))),
+		};
+	return nr;
+}
+
+/*
+ * Rearming last keeps the NMI's own branches out. A capture that nobody read
+ * goes too: the next sample would take it for its own.
+ */
+static void brs_after_nmi(void)
+{
+	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
+
+	if (cpu->armed && (cpu->drained || end_capture()))
+		brs_wrmsr(MSR_BRANCH_CONTROL, cpu->armed);
+	cpu->drained = false;
+}
+
+static const struct brs_backend backend = {
+	.name		= "brs",
+	.depth		= DEPTH,
+	.max_samplers	= 1,
+	.min_period	= DEPTH + 1,
+	.follows_counter = true,
+	.samples_kernel	= true,
+	.start		= brs_start,
+	.stop		= brs_stop,
+	.release	= brs_release,
+	.read		= brs_read,
+	.after_nmi	= brs_after_nmi,
+};
+
+const struct brs_backend *brs_brs_probe(void)
+{
+	if (boot_cpu_data.x86 != 0x19 || !(cpuid_ebx(0x80000008) & CPUID_80000008_EBX_BRS))
+		return NULL;
+	return brs_has_control_register() ? &backend : NULL;
+}

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "carrier.h"
+#include "compat.h"
+#include "cpu_pmu.h"
+
+#define NR_SLOTS	(BRS_CORE_COUNTERS + 2)
+#define THROTTLED	U64_MAX		/* in hw.interrupts */
+
+/* Any period that every unit takes: it only has to make the carrier a sampling event. */
+#define FIRST_PERIOD	0x10000
+
+static struct {
+	struct pmu *pmu;
+	unsigned int first, end;	/* its slots */
+} units[BRS_NR_UNITS] __ro_after_init;
+
+static unsigned int nr_slots __ro_after_init;
+
+/* See struct brs_carrier. An event's hw.idx is its slot, or -1. */
+struct carrier_cpu {
+	struct brs_carrier slots[NR_SLOTS];
+	struct irq_work catch_up;
+	bool powered_down;
+};
+
+static DEFINE_PER_CPU(struct carrier_cpu, carrier_cpu);
+
+/* perf counts an event as active just before add and just after del. */
+static struct brs_carrier *carrier_of(struct perf_event *event)
+{
+	int slot = READ_ONCE(event->hw.idx);
+
+	return slot < 0 ? NULL : &this_cpu_ptr(&carrier_cpu)->slots[slot];
+}
+
+/* hw.prev_count gathers the same, for a kind that wants the count between samples. */
+static void collect(struct brs_carrier *carrier)
+{
+	u64 counted = local64_xchg(&carrier->counter->count, 0);
+
+	local64_add(counted, &carrier->event->count);
+	local64_add(counted, &carrier->event->hw.prev_count);
+}
+
+static bool may_run(struct brs_carrier *carrier)
+{
+	return !carrier->event->hw.state && !__this_cpu_read(carrier_cpu.powered_down);
+}
+
+static void prepare_to_run(struct brs_carrier *carrier)
+{
+	carrier->ops->load(carrier);
+	WRITE_ONCE(carrier->live, true);
+}
+
+void brs_carrier_halt(struct brs_carrier *carrier)
+{
+	struct pmu *pmu = carrier->counter->pmu;
+
+	if (!carrier->live)
+		return;
+	/* Disabling waits for an NMI that is on its way. */
+	brs_unexported(perf_pmu_disable)(pmu);
+	WRITE_ONCE(carrier->live, false);
+	pmu->stop(carrier->counter, PERF_EF_UPDATE);
+	brs_unexported(perf_pmu_enable)(pmu);
+	collect(carrier);
+	carrier->ops->unload(carrier);
+}
+
+static void restart(struct brs_carrier *carrier, bool new_period)
+{
+	struct pmu *pmu = carrier->counter->pmu;
+
+	brs_unexported(perf_pmu_disable)(pmu);
+	WRITE_ONCE(carrier->stale, false);
+	brs_carrier_halt(carrier);
+	if (new_period)
+		local64_set(&carrier->event->hw.period_left, 0);
+	if (may_run(carrier)) {
+		prepare_to_run(carrier);
+		pmu->start(carrier->counter, PERF_EF_RELOAD);
+	}
+	brs_unexported(perf_pmu_enable)(pmu);
+}
+
+static void restart_later(struct brs_carrier *carrier)
+{
+	WRITE_ONCE(carrier->stale, true);
+	irq_work_queue(&this_cpu_ptr(&carrier_cpu)->catch_up);
+}
+
+static void restart_bound(bool only_stale)
+{
+	struct brs_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+
+	for (carrier = slots; carrier < slots + nr_slots; carrier++)
+		if (carrier->event && (carrier->stale || !only_stale))
+			restart(carrier, false);
+}
+
+static void catch_up(struct irq_work *work)
+{
+	restart_bound(true);
+}
+
+/* Counters lose their contents in a system sleep. */
+void brs_carriers_power(bool on)
+{
+	__this_cpu_write(carrier_cpu.powered_down, !on);
+	restart_bound(false);
+}
+
+static void overflow(struct perf_event *counter, struct perf_sample_data *data,
+		     struct pt_regs *regs)
+{
+	struct brs_carrier *carrier = counter->overflow_handler_context;
+	struct perf_event *event = carrier->event;
+
+	/*
+	 * Only the event may be throttled, since perf would never restart the
+	 * carrier. At one sample a tick it is anyway, and then so is an event
+	 * that samples.
+	 */
+	if (unlikely(counter->hw.interrupts == THROTTLED || event->hw.state ||
+		     !is_sampling_event(event)))
+		restart_later(carrier);
+	counter->hw.interrupts = 0;
+
+	collect(carrier);
+	carrier->ops->overflow(carrier, data, regs);
+}
+
+/* Return: NULL if the hardware is busy. For a core counter, disable the cpu PMU first. */
+struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_carrier_ops *ops)
+{
+	const struct brs_request *request = brs_request_of(event);
+	struct brs_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	unsigned int slot = units[request->unit].first;
+	struct perf_event *counter;
+
+	lockdep_assert_irqs_disabled();
+	while (slots[slot].event)
+		if (++slot == units[request->unit].end)
+			return NULL;
+	carrier = &slots[slot];
+	counter = carrier->counter;
+	if (!counter)
+		return NULL;
+
+	counter->hw.config = request->hw_config;
+	counter->hw.flags = request->hw_flags;
+	/* The driver would stick to the last counter. Let a new event have the lowest free one. */
+	if (!event->total_time_running)
+		counter->hw.idx = -1;
+
+	carrier->event = event;
+	carrier->ops = ops;
+	carrier->stale = false;
+	if (may_run(carrier))
+		prepare_to_run(carrier);
+	WRITE_ONCE(event->hw.idx, slot);
+	if (!counter->pmu->add(counter, carrier->live ? PERF_EF_START : 0))
+		return carrier;
+
+	WRITE_ONCE(event->hw.idx, -1);
+	carrier->live = false;
+	carrier->event = NULL;
+	return NULL;
+}
+
+/* For a core counter, disable the cpu PMU first. */
+void brs_carrier_del(struct perf_event *event)
+{
+	struct brs_carrier *carrier = carrier_of(event);
+	bool was_live = carrier->live;
+
+	WRITE_ONCE(carrier->live, false);
+	carrier->counter->pmu->del(carrier->counter, 0);
+	WRITE_ONCE(event->hw.idx, -1);
+	collect(carrier);
+	if (was_live)
+		carrier->ops->unload(carrier);
+	carrier->event = NULL;
+}
+
+/* With PERF_EF_UPDATE, perf is adjusting the period and calls start at once. */
+void brs_carrier_stop(struct perf_event *event, int flags)
+{
+	struct brs_carrier *carrier = carrier_of(event);
+
+	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED);
+	if (!carrier)
+		return;
+	if (!(flags & PERF_EF_UPDATE))
+		restart_later(carrier);
+	else if (!in_nmi() && carrier->live)
+		carrier->ops->update(carrier);
+}
+
+/* A counter that never really stopped is left alone, unless perf has cut its period short. */
+void brs_carrier_start(struct perf_event *event)
+{
+	struct brs_carrier *carrier = carrier_of(event);
+	bool new_period = !local64_read(&event->hw.period_left);
+
+	WRITE_ONCE(event->hw.state, 0);
+	if (carrier && !in_nmi() && (new_period || !carrier->live || carrier->stale))
+		restart(carrier, new_period);
+}
+
+void brs_carrier_read(struct perf_event *event)
+{
+	struct brs_carrier *carrier = carrier_of(event);
+
+	if (!carrier || !carrier->live)
+		return;
+	/* Until the driver starts it, the counter that it names is someone else's. */
+	if (!carrier->counter->hw.state)
+		carrier->counter->pmu->read(carrier->counter);
+	collect(carrier);
+}
+
+void brs_carriers_provide(enum brs_unit unit, struct pmu *pmu, unsigned int per_cpu)
+{
+	units[unit].pmu = pmu;
+	units[unit].first = nr_slots;
+	nr_slots += per_cpu;
+	units[unit].end = nr_slots;
+}
+
+/* Return: NULL if the unit is not available. */
+struct pmu *brs_carriers_pmu(enum brs_unit unit)
+{
+	return units[unit].pmu;
+}
+
+/* The local CPU's, which leads to that CPU's perf context. */
+struct perf_event *brs_carriers_first_core(void)
+{
+	return this_cpu_ptr(&carrier_cpu)->slots[units[BRS_UNIT_CORE].first].counter;
+}
+
+static int create(struct brs_carrier *carrier, enum brs_unit unit, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = units[unit].pmu->type,
+		.size = sizeof(attr),
+		.sample_period = FIRST_PERIOD,
+		.disabled = 1,
+		/* Or no guest could be given the counters. IBS takes no such flag. */
+		.exclude_guest = unit == BRS_UNIT_CORE,
+	};
+	struct perf_event *counter;
+
+	counter = perf_event_create_kernel_counter(&attr, cpu, NULL, overflow, carrier);
+	if (IS_ERR(counter))
+		return PTR_ERR(counter);
+	counter->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	WRITE_ONCE(carrier->counter, counter);
+	return 0;
+}
+
+/* Whenever @cpu comes up. They stay when it goes down. */
+int brs_carriers_create(int cpu)
+{
+	struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);
+	unsigned int unit, slot;
+	int err = 0;
+
+	if (!mine->catch_up.func)
+		mine->catch_up = BRS_HARD_IRQ_WORK(catch_up);
+	for (unit = 0; unit < BRS_NR_UNITS; unit++)
+		for (slot = units[unit].first; slot < units[unit].end && !err; slot++)
+			if (!mine->slots[slot].counter)
+				err = create(&mine->slots[slot], unit, cpu);
+	return err;
+}
+
+void brs_carriers_destroy(void)
+{
+	unsigned int slot;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);
+
+		irq_work_sync(&mine->catch_up);
+		for (slot = 0; slot < nr_slots; slot++)
+			if (mine->slots[slot].counter)
+				perf_event_release_kernel(mine->slots[slot].counter);
+	}
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/slab.h>
+
+#include "cpu_pmu.h"
+#include "log.h"
+
+struct pmu *brs_cpu_pmu __ro_after_init;
+struct pmu brs_cpu_pmu_own __ro_after_init;
+
+/*
+ * If a group fails half way, perf removes the members that it has added. The cpu
+ * PMU survives that only inside a transaction of its own: outside one it would
+ * stop whichever counter the carrier had last. So ours becomes one of its own
+ * at the group's first carrier. Only perf touches this, with interrupts off.
+ */
+enum txn { TXN_NONE, TXN_OPEN, TXN_JOINED };
+
+static DEFINE_PER_CPU(enum txn, txn);
+
+int brs_cpu_pmu_init(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_RAW,
+		.size = sizeof(attr),
+		.disabled = 1,
+		.exclude_guest = 1,
+	};
+	struct perf_event *event;
+
+	event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
+	if (IS_ERR(event))
+		return brs_refuse(PTR_ERR(event) == -ENOENT ? -ENODEV : PTR_ERR(event),
+				  "the kernel has no usable core counters (error %ld); load the module on the host, not in a virtual machine",
+				  PTR_ERR(event));
+	brs_cpu_pmu = event->pmu;
+	brs_cpu_pmu_own = *brs_cpu_pmu;
+	return perf_event_release_kernel(event);
+}
+
+/**
+ * brs_cpu_pmu_encode() - ask the cpu PMU how it would program a counter
+ * @attr: gives the event and where it counts
+ * @type: how to read attr->config
+ * @hw_config: the event select
+ * @hw_flags: the driver's own notes, such as the need for a second counter
+ *
+ * Return: 0, or the cpu PMU's refusal.
+ */
+int brs_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags)
+{
+	struct perf_event *scratch = kzalloc(sizeof(*scratch), GFP_KERNEL);
+	int err;
+
+	if (!scratch)
+		return -ENOMEM;
+	scratch->attr.type = type;
+	scratch->attr.config = attr->config;
+	scratch->attr.exclude_user = attr->exclude_user;
+	scratch->attr.exclude_kernel = attr->exclude_kernel;
+	scratch->attr.exclude_host = attr->exclude_host;
+	scratch->attr.exclude_guest = attr->exclude_guest;
+	scratch->cpu = -1;
+	scratch->pmu = brs_cpu_pmu;
+	scratch->group_leader = scratch;
+
+	err = brs_cpu_pmu_own.event_init(scratch);
+	*hw_config = scratch->hw.config;
+	*hw_flags = scratch->hw.flags;
+	if (!err)
+		scratch->destroy(scratch);
+	kfree(scratch);
+	return err;
+}
+
+void brs_cpu_pmu_start_txn(struct pmu *pmu, unsigned int flags)
+{
+	if (flags & PERF_PMU_TXN_ADD)
+		__this_cpu_write(txn, TXN_OPEN);
+}
+
+void brs_cpu_pmu_join_txn(void)
+{
+	if (__this_cpu_read(txn) != TXN_OPEN)
+		return;
+	__this_cpu_write(txn, TXN_JOINED);
+	brs_cpu_pmu->start_txn(brs_cpu_pmu, PERF_PMU_TXN_ADD);
+}
+
+int brs_cpu_pmu_commit_txn(struct pmu *pmu)
+{
+	int err = __this_cpu_read(txn) == TXN_JOINED ? brs_cpu_pmu->commit_txn(brs_cpu_pmu) : 0;
+
+	if (!err)
+		__this_cpu_write(txn, TXN_NONE);
+	return err;
+}
+
+void brs_cpu_pmu_cancel_txn(struct pmu *pmu)
+{
+	if (__this_cpu_xchg(txn, TXN_NONE) == TXN_JOINED)
+		brs_cpu_pmu->cancel_txn(brs_cpu_pmu);
+}

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* LBR records outside a PMI, for other modules and for BPF programs. */
+
+#include <linux/export.h>
+#include <amd_brs_ext/snapshot.h>
+
+#include "compat.h"
+#include "filter.h"
+#include "lbr.h"
+#include "symbols.h"
+#include "text.h"
+
+/* True at first, so that a caller's object code has no jump in the way. */
+DEFINE_STATIC_KEY_TRUE(amd_brs_ext_has_lbr);
+EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
+
+static struct brs_bpf_slot bpf_slot;
+static bool serves_bpf;
+
+unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
+{
+	static const struct brs_filter everything = {
+		.branches = BRS_ANY_BRANCH,
+		.user = true,
+		.kernel = true,
+	};
+	struct brs_record records[BRS_MAX_DEPTH];
+	unsigned int nr;
+	bool complete;
+
+	nr = brs_lbr_read_stack(records, &complete);
+	nr = min(nr, max);
+	brs_text_classify(records, nr, true);
+	return brs_filter_apply(&everything, records, nr, (struct brs_entry *)entries);
+}
+EXPORT_SYMBOL_GPL(amd_brs_ext_read_stopped);
+
+static notrace int bpf_snapshot(struct perf_branch_entry *entries, unsigned int max)
+{
+	return amd_brs_ext_snapshot(entries, max);
+}
+
+void brs_snapshot_init(void)
+{
+	if (!brs_records_always()) {
+		static_branch_disable(&amd_brs_ext_has_lbr);
+		return;
+	}
+	serves_bpf = brs_symbols_find_bpf_slot(&bpf_slot);
+	if (serves_bpf)
+		__static_call_update(bpf_slot.key, bpf_slot.trampoline, bpf_snapshot);
+}
+
+void brs_snapshot_exit(void)
+{
+	if (!serves_bpf)
+		return;
+	__static_call_update(bpf_slot.key, bpf_slot.trampoline, bpf_slot.empty);
+
+	/* Programs run under one or the other, as they may sleep or not. */
+	synchronize_rcu();
+	synchronize_rcu_tasks_trace();
+}
