@@ -30,6 +30,10 @@
 #error "the compile probes do not work with this kernel: see generated/control_*.log"
 #endif
 
+#ifdef HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
+
 /* Untraced, as the idle path needs, and never a call. */
 #ifdef HAVE_WRMSRQ
 #define brs_rdmsr(msr)		native_rdmsrq(msr)

@@ -6,6 +6,7 @@
 
 #include <linux/hashtable.h>
 #include <linux/irq_work.h>
+#include <linux/mm_types.h>
 #include <linux/slab.h>
 #include <trace/events/sched.h>
 

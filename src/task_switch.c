@@ -6,6 +6,7 @@
  */
 
 #include <linux/binfmts.h>
+#include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
 #include "branch.h"

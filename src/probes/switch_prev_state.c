@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Does the sched_switch tracepoint pass the old task's state (5.18)? */
+#include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
 void probe(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
