@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef CLI_H
+#define CLI_H
+
+#include "machine.h"
+
+/* Scripts rely on these values; the man page lists them. */
+enum exit_status {
+	EXIT_OK = 0,
+	EXIT_STEP_NEEDED = 1,
+	EXIT_USAGE = 2,
+	EXIT_ADDS_NOTHING = 3,
+	EXIT_CHECK_FAILED = 4,
+};
+
+/* Print one line of a report: a label, then a sentence. */
+void line(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Print the lines that say which CPU and kernel this is. */
+void identify(const struct machine *m);
+
+enum exit_status status(const struct machine *m);
+enum exit_status selftest(const struct machine *m);
+
+#endif
