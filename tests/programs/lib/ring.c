@@ -14,14 +14,12 @@ struct lost_record {
 	uint64_t id, lost;
 };
 
-int ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu,
-	      int group, unsigned int pages)
+int ring_map(struct ring *ring, const struct perf_event_attr *attr, int fd, unsigned int pages)
 {
 	int error;
 
-	*ring = (struct ring) { .attr = *attr, .size = pages * PAGE_BYTES };
-	ring->fd = event_open(attr, pid, cpu, group);
-	if (ring->fd < 0)
+	*ring = (struct ring) { .fd = fd, .attr = *attr, .size = pages * PAGE_BYTES };
+	if (fd < 0)
 		return -1;
 	ring->page = mmap(NULL, PAGE_BYTES + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED,
 			  ring->fd, 0);
@@ -33,6 +31,12 @@ int ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, 
 	ring_close(ring);
 	errno = error;
 	return -1;
+}
+
+int ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu,
+	      int group, unsigned int pages)
+{
+	return ring_map(ring, attr, event_open(attr, pid, cpu, group), pages);
 }
 
 void ring_close(struct ring *ring)

@@ -23,6 +23,9 @@ struct ring {
  */
 int ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu,
 	      int group, unsigned int pages);
+
+/* The same for the result @fd of the caller's own perf_event_open(). */
+int ring_map(struct ring *ring, const struct perf_event_attr *attr, int fd, unsigned int pages);
 void ring_close(struct ring *ring);
 
 /* Take the next sample, if there is one. It is valid until the next call. */

@@ -4,7 +4,8 @@
 #include "report.h"
 #include "stacks.h"
 
-#define LAPS_PER_DRAIN	2000
+/* Holds about 1,200 full stacks. */
+#define RING_PAGES	128
 
 uint32_t our_type(void)
 {
@@ -18,8 +19,37 @@ bool backend_is(const char *name)
 {
 	char backend[16];
 
-	require(!pmu_read(PMU_NAME, "caps/backend", backend, sizeof(backend)), "read the back end");
-	return !strcmp(backend, name);
+	return !pmu_read(PMU_NAME, "caps/backend", backend, sizeof(backend)) &&
+	       !strcmp(backend, name);
+}
+
+struct perf_event_attr our_sampler(uint64_t period, uint64_t filter)
+{
+	return branch_attr(our_type(), EVENT_TAKEN_BRANCHES, period, filter);
+}
+
+int must_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group)
+{
+	int fd = event_open(attr, pid, cpu, group);
+
+	require(fd >= 0, "open event %#llx of PMU %u", attr->config, attr->type);
+	return fd;
+}
+
+void must_open_ring(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu,
+		    int group)
+{
+	require(!ring_open(ring, attr, pid, cpu, group, RING_PAGES),
+		"open event %#llx of PMU %u with filter %#llx", attr->config, attr->type,
+		attr->branch_sample_type);
+}
+
+struct event_count count_of(int fd)
+{
+	struct event_count count;
+
+	require(!event_read(fd, &count), "read an event");
+	return count;
 }
 
 /* A filter that names no privilege level takes the event's. */
@@ -56,33 +86,45 @@ void judge_ring(struct ring *ring, const struct workload *workload, struct findi
 		ring->malformed, ring->lost);
 }
 
+void judge_laps(struct ring *ring, const struct workload *workload, unsigned long laps,
+		struct findings *findings)
+{
+	event_enable(ring->fd);
+	run_laps(workload, laps);
+	event_disable(ring->fd);
+	judge_ring(ring, workload, findings);
+}
+
 struct findings sample_laps(const struct perf_event_attr *attr, const struct workload *workload,
 			    unsigned long laps)
 {
 	struct findings findings = {};
 	struct ring ring;
 
-	require(!ring_open(&ring, attr, 0, -1, -1, 128), "open event %#llx with filter %#llx",
-		attr->config, attr->branch_sample_type);
-	while (laps) {
-		unsigned long now = laps < LAPS_PER_DRAIN ? laps : LAPS_PER_DRAIN;
-
-		event_enable(ring.fd);
-		run_laps(workload, now);
-		event_disable(ring.fd);
-		judge_ring(&ring, workload, &findings);
-		laps -= now;
-	}
+	must_open_ring(&ring, attr, 0, -1, -1);
+	judge_laps(&ring, workload, laps, &findings);
 	ring_close(&ring);
 	return findings;
+}
+
+/*
+ * BRS records the branches after an overflow, and a system call takes more than
+ * it holds. So with a user-only trigger it cannot see the first edge after one.
+ */
+static uint32_t blind_spot(const struct perf_event_attr *attr, const struct workload *workload)
+{
+	if (workload->syscall && attr->exclude_kernel && backend_is("brs"))
+		return 1U << EDGE_AFTER_SYSCALL;
+	return 0;
 }
 
 bool true_profile(const struct perf_event_attr *attr, const struct workload *workload,
 		  const struct findings *findings)
 {
 	uint32_t wanted = wanted_edges(workload, filter_of(attr));
+	uint32_t missed = wanted & ~findings->seen & ~blind_spot(attr, workload);
 
-	if (findings->stacks > findings->empty && !findings->bad && findings->seen == wanted)
+	if (findings->stacks > findings->empty && !findings->bad && !missed)
 		return true;
 	note_findings(findings);
 	note("saw the edges %#x of %#x", findings->seen, wanted);

@@ -8,9 +8,21 @@
 
 #define PMU_NAME	"amd_brs_ext"
 
+/* Laps that take @samples periods of taken branches. */
+#define LAPS_FOR(samples, period)	((samples) * (period) / LAP_EDGES)
+
 /* Our PMU's type. The module must be loaded. */
 uint32_t our_type(void);
 bool backend_is(const char *name);
+
+/* branch_attr() for taken branches on our PMU. */
+struct perf_event_attr our_sampler(uint64_t period, uint64_t filter);
+
+/* event_open(), ring_open() and event_read() that must work. */
+int must_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group);
+void must_open_ring(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu,
+		    int group);
+struct event_count count_of(int fd);
 
 /* check_stack() on a sample of @attr. The first bad stack is printed as commentary. */
 void judge_sample(const struct perf_event_attr *attr, const struct sample *sample,
@@ -18,6 +30,10 @@ void judge_sample(const struct perf_event_attr *attr, const struct sample *sampl
 
 /* judge_sample() on all that the ring holds. */
 void judge_ring(struct ring *ring, const struct workload *workload, struct findings *findings);
+
+/* Enable the ring's event, run @laps, disable it and judge the samples. */
+void judge_laps(struct ring *ring, const struct workload *workload, unsigned long laps,
+		struct findings *findings);
 
 /* Sample the caller with @attr while it runs @laps. */
 struct findings sample_laps(const struct perf_event_attr *attr, const struct workload *workload,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <grp.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -32,6 +33,16 @@ void become_nobody(void)
 	require(!prctl(PR_SET_DUMPABLE, 1), "become dumpable");
 }
 
+pid_t must_fork(void)
+{
+	pid_t child = fork();
+
+	require(child >= 0, "fork");
+	if (!child)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return child;
+}
+
 void reap(pid_t child)
 {
 	int status = -1;
@@ -42,7 +53,7 @@ void reap(pid_t child)
 
 void as_nobody(void (*body)(void))
 {
-	pid_t child = fork();
+	pid_t child = must_fork();
 
 	if (!child) {
 		become_nobody();

@@ -11,6 +11,9 @@ void pin_to_cpu(int cpu);
 /* Give up root for good. */
 void become_nobody(void);
 
+/* fork(), with a child that does not outlive its parent. */
+pid_t must_fork(void);
+
 /* Wait for a child, which must exit with status 0. */
 void reap(pid_t child);
 

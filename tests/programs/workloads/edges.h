@@ -10,6 +10,7 @@
 
 /* A prime, so that a fixed period does not keep sampling the same spot. */
 #define LAP_EDGES	23
+#define EDGE_AFTER_SYSCALL	10
 
 #ifndef __ASSEMBLER__
 

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The emulated CPU's registers, tallies and switches. Needs root. */
+#ifndef LIB_MODEL_H
+#define LIB_MODEL_H
+
+#include <stdint.h>
+
+#include "interface.h"
+
+uint64_t msr_read(int cpu, uint32_t msr);
+
+/* Summed over all CPUs, as in model_tally(MODEL_TALLY_accesses). */
+uint64_t model_tally(enum model_tally tally);
+
+void model_set(enum model_switch which, uint64_t value);
+
+/* Every switch back to its value at boot. */
+void model_reset(void);
+
+#endif
