@@ -25,7 +25,7 @@ static void end_hold(struct amd_pmu *pmu, bool deliver)
 {
 	pmu->brs.holding = false;
 	pmu->due = 0;
-	if (deliver || pmu->brs.holds_others)
+	if ((deliver && pmu->brs.holds_own) || pmu->brs.holds_others)
 		nmi_send(pmu, TIMER_PMI, true);
 	pmu->brs.holds_others = false;
 	/* Look again at an NMI that brs_holds_all kept waiting. */
@@ -40,10 +40,12 @@ void brs_overflow(struct amd_pmu *pmu, int index, bool interrupts)
 	if (!(brs->config & R_BRS_ENABLE_MASK) || brs->spent)
 		return;
 	if (!brs->holding && (watches(brs, index) || SWITCH(brs_any_counter)) &&
-	    (interrupts || SWITCH(brs_without_int)))
+	    (interrupts || SWITCH(brs_without_int))) {
 		brs->triggered = true;
-	else
+		brs->holds_own = interrupts;
+	} else {
 		brs->holds_others |= interrupts;
+	}
 }
 
 /* An overflow's skid is over. Returns whether its NMI must wait. */

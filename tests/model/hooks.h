@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What hooks.patch makes QEMU call. Each does nothing on a CPU without the model. */
+/* What hooks.patch makes QEMU call. Each is safe on a CPU without the model. */
 #ifndef AMD_PMU_HOOKS_H
 #define AMD_PMU_HOOKS_H
 
@@ -18,6 +18,7 @@ bool amd_pmu_apic_write(CPUX86State *env, int index, uint32_t value);
 void amd_pmu_interrupt(CPUX86State *env, uint64_t from, int vector, bool software);
 void amd_pmu_world_switch(CPUX86State *env);
 void amd_pmu_halt(CPUX86State *env);
+void amd_pmu_pause(CPUX86State *env);
 bool amd_pmu_blocks_nmi(CPUX86State *env);
 
 #endif

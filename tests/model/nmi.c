@@ -77,6 +77,14 @@ uint64_t nmi_plan(struct amd_pmu *pmu)
 	return soonest;
 }
 
+/* Time has passed in which no instruction retired. */
+void nmi_hasten(struct amd_pmu *pmu, uint64_t by)
+{
+	for (int i = 0; i < NR_TIMERS; i++)
+		if (pmu->timers[i] != NEVER)
+			pmu->timers[i] -= MIN(pmu->timers[i], by);
+}
+
 /* NMIs that are on their way merge with the one being taken. */
 void nmi_taken(struct amd_pmu *pmu)
 {

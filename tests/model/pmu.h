@@ -91,7 +91,8 @@ struct brs {
 	bool spent;		/* full, and not armed again since */
 	bool triggered;		/* by an overflow that is still skidding */
 	bool holding;
-	bool holds_others;	/* another counter's PMI waits too */
+	bool holds_own;		/* the triggering counter's PMI waits */
+	bool holds_others;	/* another counter's does */
 };
 
 struct lbr {
@@ -219,6 +220,7 @@ void nmi_overflow(struct amd_pmu *pmu, bool interrupts, bool skid);
 void nmi_send(struct amd_pmu *pmu, enum timer source, bool skid);
 void nmi_sync(struct amd_pmu *pmu, uint64_t until);
 uint64_t nmi_plan(struct amd_pmu *pmu);
+void nmi_hasten(struct amd_pmu *pmu, uint64_t by);
 void nmi_taken(struct amd_pmu *pmu);
 
 /* inject.c */

@@ -2,9 +2,12 @@
 /* Follows the guest's execution and hands it to the counters and recorders. */
 #include "pmu.h"
 #include "exec/helper-proto.h"
+#include "system/cpu-timers.h"
 
 /* A fused pair is no longer than one instruction can be. */
 #define LONGEST_PAIR	15
+
+#define PAUSE_NS	500
 
 static void end_instruction(struct amd_pmu *pmu)
 {
@@ -164,5 +167,20 @@ void amd_pmu_halt(CPUX86State *env)
 	brs_halt(pmu);
 	/* Skid is counted in instructions, and none is coming. */
 	nmi_sync(pmu, NEVER - 1);
+	pmu_plan(pmu);
+}
+
+/* PAUSE is slow to emulate. Letting it take the guest's time shortens every delay loop. */
+void amd_pmu_pause(CPUX86State *env)
+{
+	uint16_t *budget = &env_cpu(env)->neg.icount_decr.u16.low;
+	struct amd_pmu *pmu = env->amd_pmu.state;
+
+	if (icount_enabled())
+		*budget -= MIN(*budget, PAUSE_NS);
+	if (!pmu || nmi_plan(pmu) == NEVER)
+		return;
+	nmi_hasten(pmu, PAUSE_NS);
+	pmu_sync(pmu);
 	pmu_plan(pmu);
 }
