@@ -8,6 +8,9 @@
  */
 #include "insn.h"
 
+static int cur_insn_len(DisasContext *s);
+static TCGv eip_cur_tl(DisasContext *s);
+
 static TCGv_i64 cpu_retired;
 
 static void amd_pmu_translate_init(void)
@@ -35,6 +38,7 @@ static void amd_pmu_gen_access(TCGv address, MemOp op, uint32_t how)
 		gen_helper_amd_pmu_access(tcg_env, address, tcg_constant_i32(how | (op & MO_SIZE)));
 }
 
+/* These catch every load and store emitted from here on. */
 #define AMD_PMU_WATCH(emit, how, value, address, index, op) \
 	(amd_pmu_gen_access(address, op, R_ACCESS_##how##_MASK), emit(value, address, index, op))
 #define tcg_gen_qemu_ld_i32(...)	AMD_PMU_WATCH(tcg_gen_qemu_ld_i32, LOAD, __VA_ARGS__)
