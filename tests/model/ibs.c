@@ -47,7 +47,7 @@ static void restart_fetch(struct amd_pmu *pmu)
 {
 	struct ibs_unit *fetch = &pmu->ibs.fetch;
 
-	fetch->control &= ~R_FETCH_COUNT_MASK;
+	fetch->control = FIELD_DP64(fetch->control, FETCH, COUNT, 0);
 	run(pmu, fetch, 0, fetch_period(fetch->control));
 }
 

@@ -73,6 +73,14 @@ static void judge_op(const uint64_t *regs, struct seen *seen)
 	}
 }
 
+static void judge_fetch(const uint64_t *regs, uint64_t config, struct seen *seen)
+{
+	uint64_t set = config | BIT(48) | BIT(49);
+
+	seen->wrong += (regs[CONTROL] & set) != set || regs[2] != physical(regs[RIP]);
+	seen->dram += !!(regs[CONTROL] & BIT(61));
+}
+
 static struct seen sample_walk(const char *pmu, uint64_t config, uint64_t config1)
 {
 	struct perf_event_attr attr = {
@@ -103,7 +111,7 @@ static struct seen sample_walk(const char *pmu, uint64_t config, uint64_t config
 		if (op)
 			judge_op(regs, &seen);
 		else
-			seen.wrong += regs[2] != physical(regs[RIP]);
+			judge_fetch(regs, config, &seen);
 	}
 	ring_close(&ring);
 	return seen;
@@ -174,6 +182,8 @@ int main(void)
 		seen = sample_walk("ibs_op", BIT(16), 0);
 		check(seen.loads && seen.dram == seen.loads && !seen.branches,
 		      "L3MissOnly keeps only what came from memory");
+		seen = sample_walk("ibs_fetch", BIT(59), 0);
+		check(seen.samples && seen.dram == seen.samples && !seen.wrong, "also for fetches");
 	}
 	if (caps & BIT(12)) {
 		seen = sample_walk("ibs_op", 0, 256);
