@@ -2,8 +2,9 @@
 # Targets for people. Kbuild says what goes into the module.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+export MINUTES ?= 30
 
-.PHONY: module clean help install uninstall dist deb demo lint test test-full
+.PHONY: module clean help install uninstall dist deb demo lint test test-full soak bench
 
 module:		## build amd_brs_ext.ko against KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -25,6 +26,12 @@ test:		## run the tests, in emulated machines
 
 test-full:	## run every test on every kernel
 	@tests/run --full
+
+soak:		## fuzz the module for MINUTES on each emulated CPU
+	@tests/soak "$$MINUTES"
+
+bench:		## count its cost beside the kernel's own driver
+	@tests/bench
 
 help:		## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# make O=DIR check: test the module's pure files on the host, under sanitizers.
+# SEED picks other random cases.
+
+ifndef O
+$(error name the output folder: make O=DIR)
+endif
+
+SRC := ../../src
+CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Werror -fsanitize=address,undefined \
+	  -fno-sanitize-recover=all -D_GNU_SOURCE -Ishim -I$(SRC) -I../programs
+PROPERTIES := random_bytes filter_rules ibs_rounds ibs_sources
+
+.PHONY: check
+check: $(addprefix $(O)/,$(PROPERTIES) disassembly)
+	for test in $(PROPERTIES); do $(O)/$$test || exit; done
+	for binary in libc libc32 kernel; do ./listing $$binary | $(O)/disassembly $$binary || exit; done
+
+$(O)/random_bytes $(O)/disassembly: $(SRC)/insn.c
+$(O)/filter_rules: $(SRC)/filter.c
+$(O)/ibs_rounds: $(SRC)/ibs_period.c
+$(O)/ibs_sources: $(SRC)/ibs_memory.c
+
+$(O)/%: %.c ../programs/lib/report.c $(wildcard *.h $(SRC)/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^)

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The filter's promises, on random runs of a task that enters the kernel and takes signals. */
+#include <string.h>
+
+#include "filter.h"
+#include "seeded.h"
+
+#define CASES	200000
+#define USER	0x400000ULL
+#define HANDLER	0x7f0000000000ULL
+#define KERNEL	0xffffffff81000000ULL
+
+/* A record's flags are its index, so that an entry can be traced back to it. */
+struct run {
+	struct brs_record records[BRS_MAX_DEPTH];
+	bool diverted[BRS_MAX_DEPTH];	/* a return to user mode somewhere new */
+	unsigned int nr;
+};
+
+static void make_run(struct run *run)
+{
+	u64 code = USER, ip = code, left_at = 0;
+
+	run->nr = below(BRS_MAX_DEPTH + 1);
+	for (unsigned int i = run->nr; i--;) {
+		struct brs_record *record = &run->records[i];
+		bool crosses = !below(6);
+
+		*record = (struct brs_record) { .from = ip + below(64), .flags = i };
+		run->diverted[i] = crosses && brs_in_kernel(ip) && !below(3);
+		if (!crosses) {
+			record->to = (brs_in_kernel(ip) ? KERNEL : code) + below(1 << 20);
+			record->branch = below(20) ? BRS_COND + below(6) : BRS_NO_BRANCH;
+		} else if (!brs_in_kernel(ip)) {
+			left_at = record->from;
+			record->to = KERNEL;
+			record->branch = BRS_SYSCALL;
+		} else {
+			if (run->diverted[i])
+				code = code == USER ? HANDLER : code + HANDLER / 1024;
+			record->to = run->diverted[i] ? code : left_at + 2;
+			record->branch = BRS_SYSRET;
+		}
+		ip = record->to;
+	}
+}
+
+/* A user-only LBR never records a branch into the kernel. */
+static unsigned int as_hardware_filters(const struct run *run, bool user_only,
+					struct brs_record *records)
+{
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < run->nr; i++)
+		if (!user_only || !brs_in_kernel(run->records[i].to))
+			records[nr++] = run->records[i];
+	return nr;
+}
+
+static bool is_allowed(const struct brs_filter *filter, const struct brs_record *record)
+{
+	return filter->branches & BIT(record->branch) &&
+	       (filter->kernel || !brs_in_kernel(record->from | record->to)) &&
+	       (filter->user || brs_in_kernel(record->to));
+}
+
+/* Is more than a plain trip through the kernel missing between these two? */
+static bool has_gap(const struct run *run, const struct brs_filter *filter, unsigned int newer,
+		    unsigned int older)
+{
+	for (unsigned int i = newer + 1; i < older; i++)
+		if (filter->kernel || run->diverted[i] ||
+		    !brs_in_kernel(run->records[i].from | run->records[i].to))
+			return true;
+	return false;
+}
+
+static u64 random_request(void)
+{
+	static const u64 types[] = {
+		PERF_SAMPLE_BRANCH_ANY, PERF_SAMPLE_BRANCH_ANY, PERF_SAMPLE_BRANCH_ANY_CALL,
+		PERF_SAMPLE_BRANCH_ANY_RETURN, PERF_SAMPLE_BRANCH_IND_CALL,
+		PERF_SAMPLE_BRANCH_CALL, PERF_SAMPLE_BRANCH_COND, PERF_SAMPLE_BRANCH_IND_JUMP,
+	};
+
+	return types[below(8)] | (below(4) ? 0 : types[below(8)]) | (1 + below(3));
+}
+
+static void check_random_runs(void)
+{
+	unsigned long forbidden = 0, disordered = 0, gaps = 0, lost = 0, cut = 0;
+
+	for (int i = 0; i < CASES; i++) {
+		struct brs_record records[BRS_MAX_DEPTH];
+		struct brs_entry entries[BRS_MAX_DEPTH];
+		unsigned int nr, allowed = 0, troubles = 0;
+		struct brs_filter filter;
+		struct run run;
+
+		make_run(&run);
+		brs_filter_parse(&filter, random_request());
+		nr = as_hardware_filters(&run, !filter.kernel && below(2), records);
+		nr = brs_filter_apply(&filter, records, nr, entries);
+
+		for (unsigned int n = 0; n < nr; n++) {
+			const struct brs_record *record = &run.records[entries[n].flags];
+
+			forbidden += !is_allowed(&filter, record) ||
+				     entries[n].from != record->from || entries[n].to != record->to;
+			if (!n)
+				continue;
+			disordered += entries[n].flags <= entries[n - 1].flags;
+			gaps += brs_filter_is_gapless(&filter) &&
+				has_gap(&run, &filter, entries[n - 1].flags, entries[n].flags);
+		}
+		for (unsigned int n = 0; n < run.nr; n++) {
+			allowed += is_allowed(&filter, &run.records[n]);
+			troubles += run.diverted[n] || run.records[n].branch == BRS_NO_BRANCH;
+		}
+		cut += nr < allowed;
+		lost += nr < allowed && (!brs_filter_is_gapless(&filter) ||
+					 (filter.user && !troubles));
+	}
+	check(!forbidden, "every entry is a record that its filter allows, at both ends");
+	check(!disordered, "entries stay newest first");
+	check(cut && !gaps, "any cuts the stack rather than close a gap or bridge a signal");
+	check(!lost, "nothing allowed is left out for any other reason");
+}
+
+static void check_entry_layout(void)
+{
+	struct brs_record call = { USER, USER + 1, BRS_ENTRY_MISPREDICTED | BRS_ENTRY_SPECULATIVE,
+				   BRS_IND_CALL };
+	struct perf_branch_entry abi;
+	struct brs_filter filter;
+	struct brs_entry entry;
+
+	brs_filter_parse(&filter, PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_TYPE_SAVE |
+			 PERF_SAMPLE_BRANCH_PRIV_SAVE);
+	require(brs_filter_apply(&filter, &call, 1, &entry) == 1, "no type means any");
+	memcpy(&abi, &entry, sizeof(abi));
+	check(abi.mispred && !abi.predicted && abi.type == PERF_BR_IND_CALL &&
+	      abi.spec == PERF_BR_SPEC_CORRECT_PATH && abi.priv == PERF_BR_PRIV_USER &&
+	      !abi.cycles && !abi.new_type && !abi.reserved, "an entry reads right as perf's own");
+	check(brs_filter_parse(&filter, PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_IN_TX | BIT(40)) ==
+	      (PERF_SAMPLE_BRANCH_IN_TX | BIT(40)), "unsupported and future filter bits are named");
+}
+
+int main(void)
+{
+	seed();
+	check_random_runs();
+	check_entry_layout();
+	return 0;
+}

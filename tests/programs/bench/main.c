@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Our PMU beside the kernel's own driver, in one guest. Prints rows of a table. */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <amd_brs_ext/config.h>
+
+#include "lib/report.h"
+#include "lib/stacks.h"
+#include "lib/task.h"
+#include "loads.h"
+#include "measure.h"
+
+#define PERIOD		2003
+#define IBS_PERIOD	0x4000
+#define USUAL_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+#define ALL_BRANCHES	(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
+
+enum { KERNEL, OURS, NR_DRIVERS };
+
+/* Ours must be this many times cheaper, and within this many accesses (< 0: theirs). */
+struct goal {
+	double ratio;
+	double accesses;
+};
+
+static const struct {
+	const char *name;
+	void (*run)(void);
+} loads[] = {
+	{ "tight loop", tight_loop },
+	{ "Lua", real_program },
+	{ "system calls", system_calls },
+	{ "32 threads", many_threads },
+};
+
+static const char *backend;
+
+static void print_row(const char *what, const char *how, const struct cost *costs,
+		      struct goal goal)
+{
+	double ratio = costs[KERNEL].insns / costs[OURS].insns;
+	double limit = goal.accesses < 0 ? costs[KERNEL].accesses : goal.accesses;
+	bool met = ratio >= goal.ratio && costs[OURS].accesses < limit + 0.5;
+
+	printf("| %s %s | %s | %.0f / %.0f | %.0f / %.0f | %.2f | %s |\n", backend, what, how,
+	       costs[KERNEL].insns, costs[KERNEL].accesses, costs[OURS].insns, costs[OURS].accesses,
+	       ratio, met ? "met" : "MISSED");
+	fflush(stdout);
+}
+
+static struct watch branch_watch(int driver, uint64_t filter, bool system_wide)
+{
+	struct watch watch = {
+		.attr = branch_attr(driver == OURS ? our_type() : PERF_TYPE_RAW,
+				    EVENT_TAKEN_BRANCHES, PERIOD, filter),
+		.system_wide = system_wide,
+	};
+
+	watch.attr.sample_type |= USUAL_FIELDS;
+	watch.attr.inherit = !system_wide;
+	/* The handler's own branches count too, so leave them room. */
+	if (filter & PERF_SAMPLE_BRANCH_KERNEL)
+		watch.attr.sample_period = 2 * PERIOD + 1;
+	return watch;
+}
+
+static void compare_samples(const char *what, int load, uint64_t filter, bool system_wide,
+			    struct goal goal)
+{
+	struct cost costs[NR_DRIVERS];
+	char how[80];
+
+	for (int driver = 0; driver < NR_DRIVERS; driver++) {
+		struct watch watch = branch_watch(driver, filter, system_wide);
+
+		costs[driver] = sample_cost(&watch, loads[load].run);
+	}
+	snprintf(how, sizeof(how), "%s, %s, %s", loads[load].name,
+		 system_wide ? "system-wide" : "per task",
+		 filter & PERF_SAMPLE_BRANCH_KERNEL ? "with kernel" : "user only");
+	print_row(what, how, costs, goal);
+}
+
+static void compare_any(struct goal goal)
+{
+	for (unsigned int load = 0; load < ARRAY_SIZE(loads); load++) {
+		compare_samples("sample", load, BRANCH_ANY_USER, false, goal);
+		compare_samples("sample", load, ALL_BRANCHES, true, goal);
+	}
+	compare_samples("sample", 1, BRANCH_ANY_USER, true, goal);
+	compare_samples("sample", 2, ALL_BRANCHES, false, goal);
+}
+
+static void compare_filters(struct goal goal)
+{
+	static const struct {
+		const char *name;
+		uint64_t bits;
+	} filters[] = {
+		{ "sample, save_type", PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_TYPE_SAVE },
+		{ "sample, any_call", PERF_SAMPLE_BRANCH_ANY_CALL },
+		{ "sample, any_ret", PERF_SAMPLE_BRANCH_ANY_RETURN },
+		{ "sample, ind_call", PERF_SAMPLE_BRANCH_IND_CALL },
+		{ "sample, call", PERF_SAMPLE_BRANCH_CALL },
+		{ "sample, cond", PERF_SAMPLE_BRANCH_COND },
+		{ "sample, ind_jmp", PERF_SAMPLE_BRANCH_IND_JUMP },
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(filters); i++)
+		compare_samples(filters[i].name, 1, filters[i].bits | PERF_SAMPLE_BRANCH_USER, false,
+				goal);
+}
+
+static void compare_switches(const char *how, void (*load)(void), struct cost bare,
+			     uint64_t filter, bool system_wide, struct goal goal)
+{
+	struct cost costs[NR_DRIVERS];
+
+	for (int driver = 0; driver < NR_DRIVERS; driver++) {
+		struct watch watch = branch_watch(driver, filter, system_wide);
+
+		costs[driver] = added_cost(&watch, load, bare, SWITCHES);
+	}
+	print_row(load == switch_to_bystander ? "out and back" : "switch", how, costs, goal);
+}
+
+/* Run first: perf's own hooks linger for a second after the last event. */
+static void compare_all_switches(struct goal between, struct goal out)
+{
+	struct cost threads = run_cost(NULL, switch_between_threads);
+	struct cost bystander = run_cost(NULL, switch_to_bystander);
+
+	compare_switches("watched threads, user only", switch_between_threads, threads,
+			 BRANCH_ANY_USER, false, between);
+	compare_switches("system-wide, with kernel", switch_between_threads, threads,
+			 ALL_BRANCHES, true, between);
+	compare_switches("user only", switch_to_bystander, bystander, BRANCH_ANY_USER, false, out);
+	compare_switches("with kernel", switch_to_bystander, bystander, ALL_BRANCHES, false, out);
+}
+
+static void compare_idle(struct goal goal)
+{
+	struct cost costs[NR_DRIVERS], bare;
+	struct watch watch = { .attr = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY),
+			       .system_wide = true, .cpu = 1 };
+
+	bare = run_cost(&watch, rouse_idle_cpu);
+	for (int driver = 0; driver < NR_DRIVERS; driver++) {
+		watch.attr = branch_watch(driver, BRANCH_ANY_USER, true).attr;
+		costs[driver] = added_cost(&watch, rouse_idle_cpu, bare, bare.idles);
+	}
+	print_row("idle entry and exit", "acpi_idle", costs, goal);
+}
+
+static void compare_ibs(const char *how, bool fetch, uint64_t fields, struct goal goal)
+{
+	struct cost costs[NR_DRIVERS];
+
+	for (int driver = 0; driver < NR_DRIVERS; driver++) {
+		struct watch watch = { .system_wide = true };
+
+		watch.attr = (struct perf_event_attr) {
+			.type = pmu_type(driver == OURS ? PMU_NAME : fetch ? "ibs_fetch" : "ibs_op"),
+			.size = sizeof(watch.attr),
+			.sample_period = fetch ? IBS_PERIOD / 4 : IBS_PERIOD,
+			.sample_type = USUAL_FIELDS | fields,
+			.disabled = 1,
+		};
+		if (driver == OURS)
+			watch.attr.config1 = fetch ? AMD_BRS_EXT_IBS_FETCHES : AMD_BRS_EXT_IBS_OP_CYCLES;
+		costs[driver] = sample_cost(&watch, real_program);
+	}
+	print_row(fetch ? "fetch sample" : "op sample", how, costs, goal);
+}
+
+static struct watch opened;
+
+static void open_and_close(void)
+{
+	int fd = event_open(&opened.attr, 0, -1, -1);
+
+	require(fd >= 0, "the event opens");
+	close(fd);
+}
+
+/* The first event attaches the hooks; perf record opens one more for each CPU and thread. */
+static void compare_opens(void)
+{
+	struct cost first[NR_DRIVERS], further[NR_DRIVERS];
+	struct perf_event_attr dummy = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	int keeps_perf_hooked = event_open(&dummy, 0, -1, -1);
+
+	for (int driver = 0; driver < NR_DRIVERS; driver++) {
+		int fd;
+
+		opened = branch_watch(driver, BRANCH_ANY_USER, false);
+		first[driver] = run_cost(NULL, open_and_close);
+		fd = event_open(&opened.attr, 0, -1, -1);
+		further[driver] = run_cost(NULL, open_and_close);
+		close(fd);
+	}
+	close(keeps_perf_hooked);
+	print_row("open and close", "the only event", first, (struct goal) { 0, 1e9 });
+	print_row("open and close", "a further event", further, (struct goal) { 0, -1 });
+}
+
+static void bench_lbr(void)
+{
+	compare_all_switches((struct goal) { 4, 3 }, (struct goal) { 1.5, 16 });
+	compare_any((struct goal) { 2.5, 38 });
+	compare_filters((struct goal) { 2, 38 });
+	compare_opens();
+}
+
+static void bench_brs(void)
+{
+	compare_all_switches((struct goal) { 1, 0 }, (struct goal) { 1, -1 });
+	compare_any((struct goal) { 1 / 1.05, -1 });
+	compare_idle((struct goal) { 0, 2 });
+}
+
+static void bench_ibs(void)
+{
+	struct goal goal = { 1 / 1.15, 1e9 };
+
+	compare_ibs("IP", false, 0, goal);
+	compare_ibs("address, source, weight", false,
+		    PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT, goal);
+	compare_ibs("raw", false, PERF_SAMPLE_RAW, goal);
+	compare_ibs("call chain", false, PERF_SAMPLE_CALLCHAIN, goal);
+	compare_ibs("IP", true, 0, goal);
+}
+
+/* The first column is the kernel alone. */
+static void bench_unused(void)
+{
+	struct cost costs[NR_DRIVERS];
+
+	for (int driver = 0; driver < NR_DRIVERS; driver++) {
+		require(!system(driver == OURS ? "modprobe " PMU_NAME : "modprobe -r " PMU_NAME),
+			"modprobe works");
+		costs[driver] = run_cost(NULL, switch_to_bystander);
+		costs[driver].insns /= SWITCHES;
+	}
+	print_row("with no event open", "all of a trip between two tasks", costs,
+		  (struct goal) { 0.995, 0 });
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} parts[] = {
+		{ "Loaded", bench_unused }, { "LBRv2", bench_lbr }, { "BRS", bench_brs },
+		{ "IBS", bench_ibs },
+	};
+
+	pin_to_cpu(0);
+	start_bystander();
+	for (unsigned int i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (argc == 2 && !strcmp(argv[1], parts[i].name)) {
+			backend = parts[i].name;
+			parts[i].run();
+			return 0;
+		}
+	}
+	errx(2, "usage: bench Loaded|LBRv2|BRS|IBS");
+}
