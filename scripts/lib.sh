@@ -27,3 +27,23 @@ module_sources()
 	(cd "$TOP" && find Kbuild dkms.conf include src -path src/cli -prune -o -type f \
 		! -name '.*' ! -name '*.o' ! -name '*.mod' ! -name '*.mod.c' -print | sort)
 }
+
+# copy_module_sources FOLDER: all that DKMS needs and no more, since it copies
+# the folder for every build.
+copy_module_sources()
+{
+	install -d -m 755 "$1"
+	module_sources | tar -c -C "$TOP" -T - --mode=a+r,go-w | tar -x -C "$1" --no-same-owner
+}
+
+# install_tools DESTDIR PREFIX: the command, its manual and the public headers.
+install_tools()
+{
+	local objects status=0
+
+	objects=$(mktemp -d)
+	make -s -C "$TOP/src/cli" O="$objects" DESTDIR="$1" PREFIX="$2" install || status=$?
+	rm -r "$objects"
+	((status == 0)) || die "could not build amd-brs-ext, which needs a C compiler and libc's headers"
+	install -D -m 644 -t "$1$2/include/amd_brs_ext" "$TOP"/include/amd_brs_ext/*.h
+}
