@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* BRS is off whenever a CPU enters idle, and resumes only if it was running. */
+#include <unistd.h>
+
+#include "lib/model.h"
+#include "lib/report.h"
+#include "lib/stacks.h"
+#include "lib/tally.h"
+#include "lib/task.h"
+
+#define MSR_DEBUG_EXTN_CFG	0xc000010f
+#define BRS_ENABLED		(1 << 2)
+
+#define NAPS			50
+#define PERIOD			211
+#define NEVER			(1ULL << 40)
+
+static const struct workload *const workload = &workloads[WORKLOAD_A];
+
+static bool armed_after_nap(int cpu)
+{
+	pin_to_cpu(cpu);
+	usleep(1000);
+	return msr_read(cpu, MSR_DEBUG_EXTN_CFG) & BRS_ENABLED;
+}
+
+/* Only an event of the CPU, rather than of a task, is still on when idle begins. */
+static void nap_while_sampling(const char *name, uint64_t filter, uint64_t period)
+{
+	struct perf_event_attr attr = our_sampler(period, filter);
+	struct tally pauses = tally_start(AMD_BRS_EXT_IDLE_PAUSES);
+	uint64_t idle = model_tally(MODEL_TALLY_idle);
+	uint64_t armed = model_tally(MODEL_TALLY_idle_armed);
+	struct findings findings = {};
+	struct ring ring;
+
+	pin_to_cpu(0);
+	must_open_ring(&ring, &attr, -1, 0, -1);
+	event_enable(ring.fd);
+	for (int nap = 0; nap < NAPS; nap++) {
+		usleep(200);
+		run_laps(workload, LAPS_FOR(2, period));
+	}
+	event_disable(ring.fd);
+	judge_ring(&ring, workload, &findings);
+	ring_close(&ring);
+
+	idle = model_tally(MODEL_TALLY_idle) - idle;
+	armed = model_tally(MODEL_TALLY_idle_armed) - armed;
+	note("%lu entries into idle, %lu of them armed", idle, armed);
+	check(idle >= NAPS && !armed, "%s: BRS is off at every entry into idle", name);
+	check(tally_stop(&pauses) >= NAPS, "%s: the pauses are tallied", name);
+	check(true_profile(&attr, workload, &findings) && findings.edges >= NAPS * 16,
+	      "%s: sampling goes on after each", name);
+}
+
+static void resume_only_if_running(void)
+{
+	struct perf_event_attr attr = our_sampler(NEVER, BRANCH_ANY_USER);
+	int fd = must_open(&attr, -1, 0, -1);
+
+	check(!armed_after_nap(0), "idle does not arm BRS for an event that was never enabled");
+	event_enable(fd);
+	check(armed_after_nap(0), "BRS is armed again after idle");
+	check(!armed_after_nap(1), "but not on a CPU that has no sampler");
+	/* This reaches CPU 0 while it is idle. */
+	event_disable(fd);
+	check(!armed_after_nap(0), "nor if the event was disabled during idle");
+	pin_to_cpu(1);
+	usleep(1000);
+	event_enable(fd);
+	check(armed_after_nap(0), "an event enabled during idle is armed after it");
+	close(fd);
+	check(!armed_after_nap(0), "BRS stays off once the event is closed");
+}
+
+int main(void)
+{
+	uint64_t armed;
+
+	nap_while_sampling("user branches", BRANCH_ANY_USER, PERIOD);
+	/* Now the way into idle can overflow the counter, and start a capture. */
+	nap_while_sampling("kernel branches too", BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL, 5003);
+	armed = model_tally(MODEL_TALLY_idle_armed);
+	resume_only_if_running();
+	check(model_tally(MODEL_TALLY_idle_armed) == armed,
+	      "enabling an event on an idle CPU does not leave it asleep and armed");
+	return 0;
+}

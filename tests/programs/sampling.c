@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One task samples itself: true stacks, at the rate asked for, from any trigger. */
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/report.h"
+#include "lib/stacks.h"
+#include "lib/task.h"
+
+/* Fewer than perf allows in one tick, so that nothing is throttled. */
+#define SAMPLES		300
+#define DEPTH		16
+
+static const struct workload *const workload = &workloads[WORKLOAD_A];
+
+static void true_stacks(void)
+{
+	struct perf_event_attr attr = our_sampler(101, BRANCH_ANY_USER);
+	struct findings findings = sample_laps(&attr, workload, LAPS_FOR(SAMPLES, 101));
+	const char *who = getuid() ? "a normal user" : "root";
+
+	check(true_profile(&attr, workload, &findings),
+	      "%s gets real edges, in order, with no gap and no kernel address", who);
+	check(findings.deepest == DEPTH && findings.edges >= findings.stacks * DEPTH * 0.97,
+	      "%s gets full stacks", who);
+}
+
+/* How often @config occurs in a lap, by the cpu PMU. */
+static double events_per_lap(uint64_t config, const struct workload *workload)
+{
+	struct perf_event_attr attr = counting_attr(PERF_TYPE_RAW, config);
+	int fd = must_open(&attr, 0, -1, -1);
+	uint64_t count;
+
+	event_enable(fd);
+	run_laps(workload, 1000);
+	event_disable(fd);
+	count = count_of(fd).value;
+	close(fd);
+	require(count, "count event %#lx", config);
+	return count / 1000.0;
+}
+
+static void fixed_period(const char *trigger, uint64_t config, uint64_t period,
+			 const struct workload *workload)
+{
+	struct perf_event_attr attr = branch_attr(our_type(), config, period, BRANCH_ANY_USER);
+	unsigned long laps = SAMPLES * period / events_per_lap(config, workload);
+	struct perf_event_attr plain = counting_attr(PERF_TYPE_RAW, config);
+	int witness = must_open(&plain, 0, -1, -1);
+	struct findings findings = {};
+	uint64_t count, events;
+	struct ring ring;
+
+	/* Each interrupt is a taken branch itself, so the events are counted in the same run. */
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	event_enable(witness);
+	event_enable(ring.fd);
+	run_laps(workload, laps);
+	event_disable(ring.fd);
+	event_disable(witness);
+	judge_ring(&ring, workload, &findings);
+	count = count_of(ring.fd).value;
+	events = count_of(witness).value;
+	ring_close(&ring);
+	close(witness);
+	note("%lu events: %lu samples and a count of %lu", events, findings.stacks, count);
+	check(true_profile(&attr, workload, &findings) && near(count, events, 2) &&
+	      near(findings.stacks * period, events, 2),
+	      "a period of %lu %s is honoured to 2%%, with true stacks", period, trigger);
+}
+
+static void smallest_period(void)
+{
+	struct perf_event_attr attr = our_sampler(DEPTH + 1, BRANCH_ANY_USER);
+	struct findings findings = sample_laps(&attr, workload, LAPS_FOR(SAMPLES, DEPTH + 1));
+
+	check(true_profile(&attr, workload, &findings), "a period of 17 gives true stacks");
+}
+
+static void period_change(void)
+{
+	struct perf_event_attr attr = our_sampler(1009, BRANCH_ANY_USER);
+	struct findings before = {}, after = {};
+	uint64_t period = 211;
+	struct ring ring;
+
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	judge_laps(&ring, workload, LAPS_FOR(10, 1009), &before);
+	event_enable(ring.fd);
+	require(!ioctl(ring.fd, PERF_EVENT_IOC_PERIOD, &period), "change the period");
+	judge_laps(&ring, workload, LAPS_FOR(SAMPLES, period), &after);
+	ring_close(&ring);
+	check(true_profile(&attr, workload, &after) && near(after.stacks, SAMPLES, 2),
+	      "a new period takes effect on a running event");
+}
+
+static void refresh(void)
+{
+	struct perf_event_attr attr = our_sampler(1009, BRANCH_ANY_USER);
+	struct findings findings = {};
+	struct ring ring;
+
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	require(!ioctl(ring.fd, PERF_EVENT_IOC_REFRESH, 5), "allow five samples");
+	run_laps(workload, LAPS_FOR(20, 1009));
+	judge_ring(&ring, workload, &findings);
+	ring_close(&ring);
+	check(findings.stacks == 5 && !findings.bad, "PERF_EVENT_IOC_REFRESH limits the samples");
+}
+
+static void run_for_ms(int ms)
+{
+	struct timespec start, now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+	do {
+		run_laps(workload, 2000);
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	} while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec <
+		 ms * 1000000L);
+}
+
+static void frequency(const char *trigger, uint64_t config)
+{
+	struct perf_event_attr attr = branch_attr(our_type(), config, 0, BRANCH_ANY_USER);
+	struct findings settling = {}, findings = {};
+	const int ms = 16, hz = 10000;
+	struct ring ring;
+
+	attr.freq = 1;
+	attr.sample_freq = hz;
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	event_enable(ring.fd);
+	run_for_ms(ms);
+	judge_ring(&ring, workload, &settling);
+	run_for_ms(ms);
+	event_disable(ring.fd);
+	judge_ring(&ring, workload, &findings);
+	ring_close(&ring);
+	note("%lu samples in the first %d ms, %lu in the next", settling.stacks, ms, findings.stacks);
+	check(true_profile(&attr, workload, &findings) && !settling.bad &&
+	      near(findings.stacks, hz * ms / 1000, 20),
+	      "frequency mode on %s settles at the rate asked for, with true stacks", trigger);
+}
+
+int main(void)
+{
+	true_stacks();
+	as_nobody(true_stacks);
+	fixed_period("taken branches", EVENT_TAKEN_BRANCHES, 53, workload);
+	fixed_period("taken branches", EVENT_TAKEN_BRANCHES, 2003, workload);
+	fixed_period("taken branches among system calls", EVENT_TAKEN_BRANCHES, 101,
+		     &workloads[WORKLOAD_SYSCALL]);
+	fixed_period("cycles", EVENT_CYCLES, 1009, workload);
+	fixed_period("instructions", EVENT_INSTRUCTIONS, 1009, workload);
+	fixed_period("branches", EVENT_BRANCHES, 211, workload);
+	smallest_period();
+	period_change();
+	refresh();
+	frequency("cycles", EVENT_CYCLES);
+	frequency("taken branches", EVENT_TAKEN_BRANCHES);
+	return 0;
+}

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# For suites that run the perf tool on the workload with known edges.
+
+# shellcheck source=tests/suites/lib.bash
+. /work/tests/suites/lib.bash
+
+cd "${TMPDIR:-/tmp}" || exit
+
+# The options leave out slow work that has nothing to do with the PMU.
+record=(perf record -q -N -B --no-bpf-event -o perf.data)
+workload=(known_edges run a 200000)
+
+# profiles [as_user] OPTION...: perf record gives a true and complete profile.
+profiles()
+{
+	local as=()
+
+	[[ $1 != as_user ]] || { as=(as_user); shift; }
+	rm -f perf.data
+	"${as[@]}" "${record[@]}" "$@" -- "${workload[@]}" && known_edges judge a perf.data
+}
+
+# driver_samples COMMAND...: print how many samples the module delivered while it succeeded.
+driver_samples()
+{
+	perf stat -a -x, -o tally -e amd_brs_ext/brs_ext_samples/ -- "$@" >&2 &&
+		grep -oE '^[0-9]+' tally
+}
