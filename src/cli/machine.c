@@ -174,7 +174,8 @@ static void examine_module(struct module_facts *module)
 	module->brs = !strcmp(contents(PMUS MODULE "/caps/backend"), "brs");
 	module->lbr = !strcmp(contents(PMUS MODULE "/caps/backend"), "lbrv2");
 	module->marker = !strcmp(contents(PMUS MODULE "/caps/lbr_reset"), "marker");
-	module->ibs = exists(PMUS MODULE "/events/ibs_op_cycles");
+	module->ibs = number(PMUS MODULE "/caps/ibs") & BIT(2);
+	module->ibs_fetch = number(PMUS MODULE "/caps/ibs") & BIT(1);
 	module->adopts = *contents("/sys/module/" MODULE "/parameters/adopt") == 'Y';
 }
 

@@ -44,7 +44,7 @@ struct module_facts {
 
 	/* Once loaded: */
 	unsigned int type, depth;
-	bool brs, lbr, ibs, adopts;
+	bool brs, lbr, ibs, ibs_fetch, adopts;
 	bool marker;		/* LBR is reset by a marker, not by a full wipe */
 };
 

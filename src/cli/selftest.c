@@ -276,7 +276,7 @@ static enum verdict check_ibs_op(const struct machine *m)
 static enum verdict check_ibs_fetch(const struct machine *m)
 {
 	/* Some desktop Zen3 parts have only the op unit. */
-	if (m->module.ibs && pmu_type("ibs_fetch") < 0)
+	if (m->module.ibs && !m->module.ibs_fetch)
 		return because(ABSENT, "this CPU has no fetch unit");
 	return check_ibs(m, AMD_BRS_EXT_IBS_FETCHES);
 }
