@@ -170,19 +170,15 @@ static enum verdict check_marker(const struct machine *m)
 	return because(PASS, "an emptied entry sinks as branches arrive");
 }
 
-/* Run a lap for each byte received, and answer it. */
-static bool take_turns(int peer, const struct workload *workload)
+/* Wait for the peer, run two laps and hand over. False once the peer has gone. */
+static bool take_turn(int peer, const struct workload *workload)
 {
 	char token;
 
-	for (int turn = 0; turn < SWITCH_TURNS; turn++) {
-		if (read(peer, &token, 1) != 1)
-			return false;
-		run_laps(workload, 2);
-		if (write(peer, &token, 1) != 1)
-			return false;
-	}
-	return true;
+	if (read(peer, &token, 1) != 1)
+		return false;
+	run_laps(workload, 2);
+	return send(peer, &token, 1, MSG_NOSIGNAL) == 1;
 }
 
 /* Two tasks alternate on this CPU. With a sparse filter, LBR looks back over several turns. */
@@ -204,12 +200,15 @@ static enum verdict check_switches(const struct machine *m)
 	child = fork();
 	require(child >= 0, "start a second task");
 	close(ends[!!child]);
-	if (!child)
-		_exit(!take_turns(ends[1], neighbours));
-	require(write(ends[0], "", 1) == 1 && take_turns(ends[0], ours), "take turns");
+	while (!child)
+		if (!take_turn(ends[1], neighbours))
+			_exit(0);
+	require(send(ends[0], "", 1, MSG_NOSIGNAL) == 1, "reach the second task");
+	for (int turn = 0; turn < SWITCH_TURNS; turn++)
+		require(take_turn(ends[0], ours), "take turns");
 	event_disable(ring.fd);
-	waitpid(child, NULL, 0);
 	close(ends[0]);
+	waitpid(child, NULL, 0);
 
 	found = judge(&ring);
 	if (!found.stacks && check_records(m) == UNTESTED)
