@@ -17,8 +17,8 @@ check "without the module, perf record -b is refused" fails "${record[@]}" -b --
 modprobe amd_brs_ext
 
 check "perf record -b" profiles -b
-check "perf report puts the workload's branches first" prints 'laps_a .*laps_a' hottest_branch
 check "perf record -e cycles:u -j any,u, as a normal user" profiles as_user -e cycles:u -j any,u
+check "perf report puts the workload's branches first" prints 'laps_a .*laps_a' hottest_branch
 check "perf record -b -e r00c4:u -c N" profiles -b -e r00c4:u -c 20021
 check "that period is honoured to 2%" between 225 \
 	"$(known_edges judge a perf.data | grep -oP '\d+(?= stacks)')" 234
