@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A workload for IBS: every instruction and every data address of its loop is known. */
+#ifndef WORKLOADS_TABLE_H
+#define WORKLOADS_TABLE_H
+
+#include <stdint.h>
+
+#define TABLE_BYTES	0x40000
+
+/* The instructions of one step, in order. */
+enum step_insn {
+	STEP_LOAD,		/* from probed_table */
+	STEP_STORE,		/* to last_probe */
+	STEP_PREFETCH,		/* from probed_table */
+	STEP_ADD,
+	STEP_MASK,
+	STEP_COUNT,
+	STEP_BRANCH,		/* to STEP_LOAD */
+	STEP_INSNS
+};
+
+extern char probed_table[TABLE_BYTES];
+extern uint64_t last_probe;
+extern const uint64_t step_addresses[STEP_INSNS];
+
+/* The first call also takes the page faults. */
+void walk_table(unsigned long steps);
+
+/* STEP_INSNS if @address is none of them. */
+enum step_insn step_insn_at(uint64_t address);
+
+#endif

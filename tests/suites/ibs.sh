@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Our IBS events: their samples, their periods and whom they watch.
+# test: 5.10/zen3 6.1/zen4 7.3/zen3
+# full: */zen3 */zen4 6.12/zen5 7.3/zen5 6.1/zen3-desktop debug/zen3 debug/zen4
+
+# shellcheck source=tests/suites/lib.bash
+. /work/tests/suites/lib.bash
+
+illegal=$(model get ibs_illegal)
+modprobe amd_brs_ext || exit
+for program in ibs_samples ibs_periods ibs_scopes; do
+	check "$program runs to its end" $program
+done
+check "the hardware was never given an illegal MaxCnt" equal "$(model get ibs_illegal)" "$illegal"
