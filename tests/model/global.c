@@ -73,8 +73,7 @@ bool global_read(struct amd_pmu *pmu, uint32_t msr, uint64_t *value)
 	case MSR_GLOBAL_CONTROL:
 		*value = pmu->global_control;
 		return true;
-	default:	/* write-only */
-		UNDEFINED(pmu, counter);
+	default:	/* write-only, but KVM reads them when it loads */
 		*value = 0;
 		return true;
 	}

@@ -148,6 +148,31 @@ static void check_hold(void)
 	check(!hold_went_on(), "with brs_halt_releases it does not");
 }
 
+static bool ibs_interrupts_hold(void)
+{
+	struct perf_event_attr attr = {
+		.type = pmu_type("ibs_op"), .size = sizeof(attr), .sample_period = 8192,
+	};
+	int fd = event_open(&attr, -1, 0, -1);
+	uint64_t nmis;
+
+	require(fd >= 0, "open ibs_op");
+	start_endless_hold();
+	nmis = TALLY(nmis);
+	run_laps(laps, 1000);
+	nmis = TALLY(nmis) - nmis;
+	hold_went_on();
+	close(fd);
+	return nmis;
+}
+
+static void check_other_nmis(void)
+{
+	check(ibs_interrupts_hold(), "an IBS NMI comes during a hold");
+	SET(brs_holds_all, 1);
+	check(!ibs_interrupts_hold(), "with brs_holds_all it waits");
+}
+
 static void check_driver(const char *when)
 {
 	struct perf_event_attr attr = branch_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES, 500,
@@ -175,5 +200,6 @@ int main(int argc, char **argv)
 	check_capture();
 	check_trigger();
 	check_hold();
+	check_other_nmis();
 	return 0;
 }

@@ -28,7 +28,8 @@ static __attribute__((noipa)) void walk(unsigned long rounds)
 {
 	uint64_t index = 0, value;
 
-	asm volatile("walk_load: mov (%4,%1,8), %2\n"
+	asm volatile(".balign 32\n"
+		     "walk_load: mov (%4,%1,8), %2\n"
 		     "walk_store: mov %2, %3\n"
 		     "lea 1(%1), %1; and %5, %1\n"
 		     "walk_branch: loop walk_load\n"
@@ -145,6 +146,8 @@ static void check_switches(void)
 	SET(ibs_rip_invalid, 1);
 	seen = sample_walk("ibs_op", 0, 0);
 	check(seen.invalid && !seen.samples, "ibs_rip_invalid marks samples");
+	SET(ibs_fetch_block, 1);
+	check(sample_walk("ibs_fetch", 0, 0).places == BIT(0), "ibs_fetch_block rounds down");
 	SET(ibs_silent, 1);
 	check(!sample_walk("ibs_fetch", 0, 0).samples, "ibs_silent gives none");
 	model_reset();

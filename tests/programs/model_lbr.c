@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The model's LBRv2: under the kernel's own driver, then register by register. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "lib/bare.h"
 
@@ -16,6 +17,8 @@
 #define USER_ONLY(bit)	(0x1fd & ~BIT(bit))
 #define CONDITIONAL	USER_ONLY(2)
 #define INDIRECT_CALLS	USER_ONLY(4)
+
+#define WITH_KERNEL	(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
 
 static bool driver_is_true(uint64_t filter)
 {
@@ -42,11 +45,10 @@ static void check_driver(void)
 		check(driver_is_true(filters[i].bit | PERF_SAMPLE_BRANCH_USER),
 		      "the kernel's driver reports the known edges for %s", filters[i].name);
 	check(TALLY(lbr_fused) > fused, "fused pairs were among them");
-	check(driver_is_true(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL),
-	      "the freeze keeps the NMI's own branches out");
+	check(driver_is_true(WITH_KERNEL), "the freeze keeps the NMI's own branches out");
 
 	SET(freeze_broken, 1);
-	check(!driver_is_true(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL), "freeze_broken does not");
+	check(!driver_is_true(WITH_KERNEL), "freeze_broken does not");
 	model_reset();
 	SET(lose_branch, 20);
 	check(!driver_is_true(BRANCH_ANY_USER), "lose_branch leaves gaps");
@@ -128,6 +130,33 @@ static void check_entries(void)
 	model_reset();
 }
 
+static void check_mispredicts(void)
+{
+	static const volatile char ways[] = { 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 };
+	int missed = 0;
+
+	put(LBR_SELECT, CONDITIONAL);
+	put(DEBUG_EXTN, ENABLE);
+	for (size_t i = 0; i < sizeof(ways); i++)
+		asm volatile("test %0, %0; jnz 1f; nop; 1:" : : "r"(ways[i]));
+	put(DEBUG_EXTN, 0);
+	for (int i = 0; i < 16; i++)
+		missed += get(FROM(i)) >> 63;
+	check(missed >= 2 && missed < 12, "From marks the branches that came as a surprise");
+}
+
+static void check_live_writes(void)
+{
+	put(LBR_SELECT, 0x1ff);
+	put(DEBUG_EXTN, ENABLE);
+	put(TO(0), 1);
+	SET(lbr_live_writes_lost, 1);
+	put(TO(0), 2);
+	check(get(TO(0)) == 1, "lbr_live_writes_lost drops a write while LBR is enabled");
+	put(DEBUG_EXTN, 0);
+	model_reset();
+}
+
 static void check_far(void)
 {
 	wipe();
@@ -148,6 +177,23 @@ static void on_trap(int signal)
 	(void)signal;
 }
 
+/* The kernel's driver puts the event on counter 0 and thaws the stack afterwards. */
+static bool freezes_despite_old_overflow(void)
+{
+	struct perf_event_attr attr = counting_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES);
+	uint64_t before = TALLY(lbr_freezes);
+	int fd;
+
+	attr.sample_period = 1000;
+	fd = event_open(&attr, 0, -1, -1);
+	require(fd >= 0, "open a sampling event");
+	put(STATUS_SET, BIT(0));
+	event_enable(fd);
+	run_laps(laps, 60);
+	close(fd);
+	return TALLY(lbr_freezes) > before;
+}
+
 static void check_stopping(void)
 {
 	wipe();
@@ -157,6 +203,9 @@ static void check_stopping(void)
 	put(STATUS_CLEAR, FROZEN);
 
 	put(DEBUG_CTL, FREEZE);
+	check(freezes_despite_old_overflow(), "any counter's PMI freezes it");
+	SET(stale_overflow, 1);
+	check(!freezes_despite_old_overflow(), "with stale_overflow=1 an old overflow prevents it");
 	put(STATUS_SET, BIT(0) | FROZEN);
 	SET(stale_overflow, 2);
 	put(STATUS_CLEAR, FROZEN);
@@ -174,9 +223,14 @@ static void check_stopping(void)
 
 int main(void)
 {
+	uint64_t undefined = TALLY(undefined);
+
 	bare_open();
 	check_driver();
+	check(TALLY(undefined) == undefined, "it did nothing that the model calls undefined");
 	check_entries();
+	check_mispredicts();
+	check_live_writes();
 	check_far();
 	check_stopping();
 	return 0;

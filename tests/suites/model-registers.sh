@@ -2,13 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The model has the registers of its profile, refuses what hardware refuses and keeps tallies.
 # test: 6.1/zen3 6.1/zen4
-# full: 6.1/none 6.12/zen5 5.10/zen4 6.1/zen4:no_freeze=2:lbr_dirty_reset:hypervisor
+# full: 6.1/none 6.12/zen5 5.10/zen4 5.10/zen4:no_freeze=2:lbr_dirty_reset:hypervisor
 
 # shellcheck source=tests/suites/lib.bash
 . /work/tests/suites/lib.bash
 
 debug_ctl=0x1d9 select=0xc000010e extn=0xc000010f from=0xc0010300 to=0xc0010301
 status=0xc0000300 global=0xc0000301 fetch=0xc0011030 op=0xc0011033
+status_clear=0xc0000302 status_set=0xc0000303 frozen=$((1 << 58))
+hypervisor=0x4d500300 skid=0x4d500305
 
 # adds TALLY N COMMAND...
 adds()
@@ -35,8 +37,8 @@ model wrmsr 0xc0010006 7
 check "the legacy address is the same counter" equal "$(model rdmsr 0xc0010205)" 0x7
 check "an access is tallied" adds accesses 1 model rdmsr 0xc0010200
 check "but not as one to the branch hardware" adds branch_accesses 0 model rdmsr 0xc0010200
-check "a switch refuses a value out of range" faults wrmsr 0x4d500305 0xffffffff
-check "a boot switch cannot be set" faults wrmsr 0x4d500300 1
+check "a switch refuses a value out of range" faults wrmsr $skid 0xffffffff
+check "a boot switch cannot be set" faults wrmsr $hypervisor 1
 
 case $CPU in
 none)
@@ -64,6 +66,9 @@ zen3*)
 	check "the freeze bit faults only with no_freeze=2" \
 		adds faults $(($(model get no_freeze) == 2)) model wrmsr $debug_ctl 0x800
 	model wrmsr $debug_ctl 0
+	check "StatusSet freezes where a freeze exists" \
+		adds lbr_freezes $(($(model get no_freeze) % 3 == 0)) model wrmsr $status_set $frozen
+	model wrmsr $status_clear $frozen
 	model wrmsr $extn 0x40
 	check "a write while recording is undefined" adds undefined 1 model wrmsr $to 0
 	model wrmsr $extn 0
@@ -93,5 +98,9 @@ check "an offline CPU keeps its share of a tally" equal "$(model get faults)" "$
 echo 1 >/sys/devices/system/cpu/cpu1/online
 check "and still has it afterwards" between 1 "$(model -c 1 get faults)" "$before"
 check "its registers are reset" equal "$(model -c 1 rdmsr 0xc001020a)" 0x0
-[[ $KERNEL/$CPU != 5.10/zen4 ]] ||
+# Later kernels overwrite these as the CPU starts.
+if [[ $KERNEL/$CPU == 5.10/zen4* ]]; then
 	check "GlobalCtl resets to all counters" equal "$(model -c 1 rdmsr $global)" 0x3f
+	check "Select resets as lbr_dirty_reset says" \
+		equal $(($(model -c 1 rdmsr $select))) $((0x1ff * $(model get lbr_dirty_reset)))
+fi
