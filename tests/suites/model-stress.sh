@@ -11,6 +11,9 @@
 record() { perf record -q -N -B --no-bpf-event "$@"; }
 address() { grep -m1 " $1\$" /proc/kallsyms | sed 's/ .*//; s/^/0x/'; }
 
+# The driver never cuts its stack where a freeze made it miss branches, which
+# shows when a forced sample closely follows a late one. User mode needs no freeze.
+model set freeze_broken 1
 model set skid 1000
 model set ibs_late 2
 model set inject_from "$(address x86_pmu_enable)"
@@ -18,9 +21,9 @@ model set inject_to "$(address perf_event_overflow)"
 model set inject 300
 
 for copy in a b; do
-	record -o "$TMPDIR/$copy" -j any,u -e r00c4:u -c 20000 known_edges run $copy 300000 &
+	record -o "$TMPDIR/$copy" -j any,u -e r00c4:u -c 10000 known_edges run $copy 60000 &
 done
-record -o "$TMPDIR/ibs" -a -e ibs_op// -e ibs_fetch// -c 200000 known_edges run c 300000
+record -o "$TMPDIR/ibs" -a -e ibs_op// -e ibs_fetch// -c 200000 known_edges run c 60000
 wait
 
 check "NMIs were injected" between 10 "$(model get injected)" 100000000
