@@ -8,8 +8,8 @@
  */
 #include "insn.h"
 
-static int cur_insn_len(DisasContext *s);
-static TCGv eip_cur_tl(DisasContext *s);
+static int cur_insn_len(struct DisasContext *s);
+static TCGv eip_cur_tl(struct DisasContext *s);
 
 static TCGv_i64 cpu_retired;
 

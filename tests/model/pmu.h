@@ -129,8 +129,8 @@ struct step {
 struct predictor {
 	uint8_t bias[4096];
 	uint64_t targets[512];
-	uint64_t returns[32];
-	unsigned int depth;
+	uint64_t returns[UINT8_MAX + 1];
+	uint8_t depth;
 };
 
 struct amd_pmu {
@@ -166,7 +166,13 @@ void config_restore(void);
 
 #define SWITCH(name)		(pmu_switches[MODEL_SWITCH_##name])
 #define TALLY(pmu, name)	((pmu)->tallies[MODEL_TALLY_##name]++)
-#define UNDEFINED(pmu, what)	(TALLY(pmu, undefined), TALLY(pmu, undefined_##what))
+#define UNDEFINED(pmu, what)	pmu_undefined(pmu, MODEL_TALLY_undefined_##what)
+
+static inline void pmu_undefined(struct amd_pmu *pmu, enum model_tally kind)
+{
+	TALLY(pmu, undefined);
+	pmu->tallies[kind]++;
+}
 
 static inline uint64_t pmu_now(const struct amd_pmu *pmu)
 {

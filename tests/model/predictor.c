@@ -2,8 +2,6 @@
 /* A textbook branch predictor: regular code is predicted and erratic code is not. */
 #include "pmu.h"
 
-#define SLOT(table, key)	(&(table)[(key) % ARRAY_SIZE(table)])
-
 static bool direction_missed(uint8_t *bias, bool taken)
 {
 	bool predicted = *bias >= 2;
@@ -25,17 +23,20 @@ static bool target_missed(uint64_t *last, uint64_t target)
 
 bool predictor_misses(struct predictor *predictor, const struct branch *branch)
 {
+	uint8_t *bias = &predictor->bias[branch->from % ARRAY_SIZE(predictor->bias)];
+	uint64_t *target = &predictor->targets[branch->from % ARRAY_SIZE(predictor->targets)];
+
 	if (branch->kind == KIND_CALL || branch->kind == KIND_INDIRECT_CALL)
-		*SLOT(predictor->returns, predictor->depth++) = branch->from + branch->size;
+		predictor->returns[predictor->depth++] = branch->from + branch->size;
 
 	switch (branch->kind) {
 	case KIND_CONDITIONAL:
-		return direction_missed(SLOT(predictor->bias, branch->from), branch->taken);
+		return direction_missed(bias, branch->taken);
 	case KIND_INDIRECT_CALL:
 	case KIND_INDIRECT_JUMP:
-		return target_missed(SLOT(predictor->targets, branch->from), branch->to);
+		return target_missed(target, branch->to);
 	case KIND_RETURN:
-		return *SLOT(predictor->returns, --predictor->depth) != branch->to;
+		return predictor->returns[--predictor->depth] != branch->to;
 	default:
 		return false;
 	}

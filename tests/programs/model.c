@@ -30,7 +30,7 @@ static const char usage[] =
 static int device;
 static uint32_t tally_base = MODEL_MSR_TALLY;
 
-static uint64_t number(const char *text)
+static uint64_t parse(const char *text)
 {
 	uint64_t value;
 	char *end;
@@ -71,7 +71,7 @@ static void list(const char * const *names, uint32_t base)
 		printf("%s %" PRIu64 "\n", names[i], rdmsr(base + i));
 }
 
-static uint64_t get(const char *name)
+static uint64_t look_up(const char *name)
 {
 	if (find(tallies, name) >= 0)
 		return rdmsr(tally_base + find(tallies, name));
@@ -99,7 +99,7 @@ int main(int argc, char **argv)
 	char path[48];
 
 	if (argc > 2 && !strcmp(argv[1], "-c")) {
-		cpu = number(argv[2]);
+		cpu = parse(argv[2]);
 		tally_base = MODEL_MSR_CPU_TALLY;
 		argc -= 2;
 		argv += 2;
@@ -115,15 +115,15 @@ int main(int argc, char **argv)
 		list(tallies, tally_base);
 		list(switches, MODEL_MSR_SWITCH);
 	} else if (argc == 3 && !strcmp(argv[1], "get")) {
-		printf("%" PRIu64 "\n", get(argv[2]));
+		printf("%" PRIu64 "\n", look_up(argv[2]));
 	} else if (argc == 4 && !strcmp(argv[1], "set")) {
-		set(argv[2], number(argv[3]));
+		set(argv[2], parse(argv[3]));
 	} else if (argc == 2 && !strcmp(argv[1], "reset")) {
 		wrmsr(MODEL_MSR_CONTROL, 0);
 	} else if (argc == 3 && !strcmp(argv[1], "rdmsr")) {
-		printf("0x%" PRIx64 "\n", rdmsr(number(argv[2])));
+		printf("0x%" PRIx64 "\n", rdmsr(parse(argv[2])));
 	} else if (argc == 4 && !strcmp(argv[1], "wrmsr")) {
-		wrmsr(number(argv[2]), number(argv[3]));
+		wrmsr(parse(argv[2]), parse(argv[3]));
 	} else {
 		errx(2, "%s", usage);
 	}

@@ -132,11 +132,12 @@ static void check_entries(void)
 
 static void check_mispredicts(void)
 {
-	static const volatile char ways[] = { 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 };
+	static const char ways[] = { 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 };
 	int missed = 0;
 
 	put(LBR_SELECT, CONDITIONAL);
 	put(DEBUG_EXTN, ENABLE);
+#pragma GCC unroll 1
 	for (size_t i = 0; i < sizeof(ways); i++)
 		asm volatile("test %0, %0; jnz 1f; nop; 1:" : : "r"(ways[i]));
 	put(DEBUG_EXTN, 0);

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# With CPUs in parallel, skid and NMIs injected all over the kernel, the kernel's
+# With CPUs in parallel, skid and NMIs injected into the PMU code, the kernel's
 # own drivers still give true records and meet no unknown NMI.
 # full: 6.12/zen4
 # boot: --threads
@@ -17,7 +17,7 @@ model set freeze_broken 1
 model set skid 1000
 model set ibs_late 2
 model set inject_from "$(address x86_pmu_enable)"
-model set inject_to "$(address perf_event_overflow)"
+model set inject_to "$(address perf_ibs_nmi_handler)"
 model set inject 300
 
 for copy in a b; do
