@@ -54,8 +54,8 @@ static void require(bool done, const char *what)
 
 static void start(struct ring *ring, const struct perf_event_attr *attr)
 {
-	require(!ring_open(ring, attr, 0, sched_getcpu(), -1, RING_PAGES) && !event_enable(ring->fd),
-		"start sampling (dmesg may say why)");
+	require(!ring_open(ring, attr, 0, sched_getcpu(), -1, RING_PAGES) &&
+		!event_enable(ring->fd), "begin sampling (dmesg may say why)");
 }
 
 /* Fill @ring with samples of our workload. False if the event never got its turn. */
@@ -100,7 +100,7 @@ static enum verdict weigh(const struct findings *found)
 
 static enum verdict busy(void)
 {
-	return because(UNTESTED, "the hardware is busy; stop other profilers");
+	return because(UNTESTED, "the hardware is in use; stop other profilers");
 }
 
 static struct perf_event_attr branch_sampler(const struct machine *m, uint64_t period,

@@ -6,7 +6,8 @@
 
 static bool is_zen3(const struct cpu_facts *cpu)
 {
-	return cpu->family == 0x19 && (cpu->model < 0x10 || (cpu->model >= 0x20 && cpu->model < 0x60));
+	return cpu->family == 0x19 &&
+	       (cpu->model < 0x10 || (cpu->model >= 0x20 && cpu->model < 0x60));
 }
 
 static const char *branch_hardware(const struct cpu_facts *cpu)
@@ -61,7 +62,7 @@ static void describe_gain(const struct machine *m)
 		else if (m->cpu.brs)
 			line(label, "frequency mode, any trigger event and filters for BRS");
 		else
-			line(label, "keep_history and snapshots; plain perf record -b works without it");
+			line(label, "keep_history and snapshots; perf record -b works without it");
 		label = "";
 	}
 	if (improves_ibs(m))
@@ -142,7 +143,7 @@ static const char *missing_step(const struct machine *m)
 		if (!signature_refused(m))
 			return "sudo modprobe " MODULE;
 		if (*module->signer)
-			return "sudo mokutil --import /var/lib/dkms/mok.pub  # then reboot and confirm";
+			return "sudo mokutil --import /var/lib/dkms/mok.pub  # then reboot";
 		return "man " PACKAGE "  # SECURE BOOT says how to have DKMS sign it";
 	}
 	if (!m->perf_major)
@@ -150,7 +151,7 @@ static const char *missing_step(const struct machine *m)
 	if (m->reach == REACH_NOTHING && m->kernel.paranoid > 2)
 		return "sudo sysctl kernel.perf_event_paranoid=2";
 	if (m->reach == REACH_NOTHING)
-		return "sudo " PACKAGE " status  # a container or a security policy blocks perf events";
+		return "sudo " PACKAGE " status  # a container or a policy blocks perf events";
 	return NULL;
 }
 

@@ -37,7 +37,7 @@ static void load(const char *path, const char *name)
 	program = bpf_object__find_program_by_name(object, name);
 	bpf_object__for_each_program(each, object)
 		bpf_program__set_autoload(each, each == program);
-	require(program && !bpf_object__load(object), "load the program %s", name);
+	require(program && !bpf_object__load(object), "verify the program %s", name);
 	captures = bpf_object__find_map_fd_by_name(object, "captures");
 }
 
@@ -130,7 +130,8 @@ static bool shows_program(struct capture capture)
 	};
 	uint32_t size = sizeof(info);
 
-	require(!bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size), "find the program");
+	require(!bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size),
+		"find the program");
 	for (int i = 0; i < capture.result / ENTRY_BYTES; i++)
 		if (capture.entries[i].from - start < length)
 			return true;
@@ -186,8 +187,8 @@ static void check_unload(void)
 /* A sampling event, which the kernel's own driver accepts, has LBR running. */
 static struct capture snapshot_of_stock_driver(void)
 {
-	struct perf_event_attr attr = branch_attr(PERF_TYPE_RAW, EVENT_CYCLES, 1 << 30,
-						  PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_KERNEL);
+	uint64_t filter = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_KERNEL;
+	struct perf_event_attr attr = branch_attr(PERF_TYPE_RAW, EVENT_CYCLES, 1 << 30, filter);
 	int fd = must_open(&attr, 0, -1, -1);
 	struct capture capture;
 
@@ -208,14 +209,16 @@ static void check_snapshot(void)
 	      "with an event opened as retsnoop does, it shows the program's own branches");
 	check(records_on_each_cpu(PERF_SAMPLE_BRANCH_ANY_RETURN, shows_returns),
 	      "with retsnoop's default filter, every entry is a return");
-	check(open_events(PERF_SAMPLE_BRANCH_ANY) && !unload_module(), "open events pin the module");
+	check(open_events(PERF_SAMPLE_BRANCH_ANY) && !unload_module(),
+	      "open events pin the module");
 	close_events();
 	check_unload();
 }
 
 static void check_stock_snapshot(void)
 {
-	check(shows_program(snapshot_of_stock_driver()), "the kernel's own driver serves the helper");
+	check(shows_program(snapshot_of_stock_driver()),
+	      "the kernel's own driver serves the helper");
 	load_module();
 	check(shows_program(snapshot_of_stock_driver()), "it still does with the module loaded");
 	check(unload_module() && shows_program(snapshot_of_stock_driver()), "and after unloading");

@@ -200,7 +200,8 @@ static void check_stock_floor(void)
 		check(run.illegal > 0 && run.least_max_count < kind->min_period,
 		      "this kernel's own driver has no floor, and programs illegal values");
 	else
-		check(run.samples >= 100 && !run.illegal && run.least_max_count == kind->min_period,
+		check(run.samples >= 100 && !run.illegal &&
+		      run.least_max_count == kind->min_period,
 		      "this kernel's own driver has the floor, and programs no illegal value");
 }
 
@@ -217,11 +218,12 @@ int main(int argc, char **argv)
 
 	set_max_sample_rate(UNTHROTTLED);
 	ceils = tally_start(AMD_BRS_EXT_IBS_PERIOD_CEILS);
-	for_each_ibs_kind(kind) {
+	for_each_ibs_kind() {
 		check_minimum(kind);
 		check(adds_up(kind, 0x100f, 1000, false),
 		      "%s: the remainder carries, so periods add up to the count", kind->name);
-		check(adds_up(kind, 0x100f, 200, true), "%s: they also do across stops", kind->name);
+		check(adds_up(kind, 0x100f, 200, true),
+		      "%s: they also do across stops", kind->name);
 		check_change(kind);
 	}
 	check(adds_up(&ibs_kinds[FETCHES], 0x200008, 2, false),
@@ -231,7 +233,7 @@ int main(int argc, char **argv)
 	check_count_is_work_done();
 	check(!tally_stop(&ceils), "fixed periods are never counted as raised");
 
-	for_each_ibs_kind(kind)
+	for_each_ibs_kind()
 		check_floor(kind);
 	check_frequency(&ibs_kinds[OP_CYCLES]);
 	return 0;

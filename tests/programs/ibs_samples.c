@@ -24,7 +24,7 @@
 
 enum outcome { IRRELEVANT, RIGHT, WRONG };
 
-typedef enum outcome judge_fn(const struct ibs_kind *kind, const struct sample *sample);
+typedef enum outcome judge_fn(const struct sample *sample);
 
 /* Whether a claim about the walk's samples was put to the test often, and always held. */
 struct claim {
@@ -33,9 +33,24 @@ struct claim {
 	unsigned long outcomes[WRONG + 1];
 };
 
+/* Of the samples that are being judged. */
+static const struct ibs_kind *sampled;
+
 static enum outcome right_if(bool right)
 {
 	return right ? RIGHT : WRONG;
+}
+
+static void note_sample(const struct sample *sample)
+{
+	const struct ibs_raw *raw = sample->raw;
+
+	note("IP %#lx, address %#lx, weight %llu, source %#llx", sample->ip, sample->addr,
+	     sample->weight.full, sample->data_src.val);
+	if (raw)
+		note("control %#lx", raw->control);
+	if (raw && !is_fetch(sampled))
+		note("data2 %#lx, data3 %#lx", raw->op.data2, raw->op.data3);
 }
 
 static void check_claims(const struct ibs_kind *kind, struct perf_event_attr attr,
@@ -44,19 +59,14 @@ static void check_claims(const struct ibs_kind *kind, struct perf_event_attr att
 	struct sample sample;
 	struct ring ring;
 
+	sampled = kind;
 	sample_walk(&ring, &attr, STEPS);
 	while (ring_next(&ring, &sample)) {
 		for (struct claim *claim = claims; claim->what; claim++) {
-			const struct ibs_raw *raw = sample.raw;
-			enum outcome outcome = claim->judge(kind, &sample);
+			enum outcome outcome = claim->judge(&sample);
 
-			if (claim->outcomes[outcome]++ || outcome != WRONG)
-				continue;
-			note("IP %#lx, address %#lx, weight %llu, source %#llx", sample.ip, sample.addr,
-			     sample.weight.full, sample.data_src.val);
-			if (raw)
-				note("control %#lx, data2 %#lx, data3 %#lx", raw->control, raw->op.data2,
-				     raw->op.data3);
+			if (!claim->outcomes[outcome]++ && outcome == WRONG)
+				note_sample(&sample);
 		}
 	}
 	ring_close(&ring);
@@ -86,18 +96,19 @@ static uint64_t physical_address(uint64_t address)
 	return (entry & ((1ULL << 55) - 1)) * PAGE_BYTES + address % PAGE_BYTES;
 }
 
-static enum outcome raw_layout(const struct ibs_kind *kind, const struct sample *sample)
+static enum outcome raw_layout(const struct sample *sample)
 {
 	const struct ibs_raw *raw = sample->raw;
-	uint64_t set = is_fetch(kind) ? IBS_FETCH_ENABLE | IBS_FETCH_VALID :
+	uint64_t set = is_fetch(sampled) ? IBS_FETCH_ENABLE | IBS_FETCH_VALID :
 					IBS_OP_ENABLE | IBS_OP_VALID;
+	bool counts_uops = sampled == &ibs_kinds[OP_UOPS];
 
-	if (sample->raw_size != kind->raw_size || raw->caps != ibs_caps() ||
+	if (sample->raw_size != sampled->raw_size || raw->caps != ibs_caps() ||
 	    (raw->control & set) != set)
 		return WRONG;
-	if (is_fetch(kind))
+	if (is_fetch(sampled))
 		return right_if(raw->fetch.physical == physical_address(raw->rip));
-	if (!(raw->control & IBS_OP_COUNT_UOPS) != (kind->source == AMD_BRS_EXT_IBS_OP_CYCLES))
+	if (counts_uops != !!(raw->control & IBS_OP_COUNT_UOPS))
 		return WRONG;
 	if (step_insn_at(raw->rip) == STEP_BRANCH)
 		return right_if(raw->op.data & IBS_DATA_BRANCH &&
@@ -108,28 +119,27 @@ static enum outcome raw_layout(const struct ibs_kind *kind, const struct sample 
 	return IRRELEVANT;
 }
 
-static enum outcome exact_ip(const struct ibs_kind *kind, const struct sample *sample)
+static enum outcome exact_ip(const struct sample *sample)
 {
 	const struct ibs_raw *raw = sample->raw;
 
-	if (!is_fetch(kind) && raw->op.data & IBS_DATA_RIP_INVALID)
+	if (!is_fetch(sampled) && raw->op.data & IBS_DATA_RIP_INVALID)
 		return IRRELEVANT;
 	return right_if(sample->ip && sample->ip == raw->rip &&
 			sample->misc & PERF_RECORD_MISC_EXACT_IP);
 }
 
-static enum outcome inexact_ip(const struct ibs_kind *kind, const struct sample *sample)
+static enum outcome inexact_ip(const struct sample *sample)
 {
 	const struct ibs_raw *raw = sample->raw;
 
-	if (is_fetch(kind) || !(raw->op.data & IBS_DATA_RIP_INVALID))
+	if (is_fetch(sampled) || !(raw->op.data & IBS_DATA_RIP_INVALID))
 		return IRRELEVANT;
 	return right_if(!(sample->misc & PERF_RECORD_MISC_EXACT_IP));
 }
 
 /* Needs no raw data. The address also shows that the IP is that very instruction's. */
-static enum outcome data_address(__attribute__((unused)) const struct ibs_kind *kind,
-				 const struct sample *sample)
+static enum outcome data_address(const struct sample *sample)
 {
 	unsigned int operation = sample->data_src.mem_op;
 
@@ -160,8 +170,7 @@ static uint64_t data3(const struct sample *sample)
 	return ((const struct ibs_raw *)sample->raw)->op.data3;
 }
 
-static enum outcome latency(__attribute__((unused)) const struct ibs_kind *kind,
-			    const struct sample *sample)
+static enum outcome latency(const struct sample *sample)
 {
 	if (!is_load(sample) || !(data3(sample) & IBS_DATA3_L1_MISS))
 		return is_load(sample) && sample->weight.full ? WRONG : IRRELEVANT;
@@ -169,8 +178,7 @@ static enum outcome latency(__attribute__((unused)) const struct ibs_kind *kind,
 }
 
 /* In the bits that perf 5.10 prints. */
-static enum outcome data_source(__attribute__((unused)) const struct ibs_kind *kind,
-				const struct sample *sample)
+static enum outcome data_source(const struct sample *sample)
 {
 	const struct ibs_raw *raw = sample->raw;
 	unsigned int level = PERF_MEM_LVL_L3;
@@ -189,8 +197,7 @@ static enum outcome data_source(__attribute__((unused)) const struct ibs_kind *k
 }
 
 /* An affected CPU gives such samples a false source: I/O, in the model. */
-static enum outcome erratum_1293(__attribute__((unused)) const struct ibs_kind *kind,
-				 const struct sample *sample)
+static enum outcome erratum_1293(const struct sample *sample)
 {
 	if (!(data3(sample) & (IBS_DATA3_JOINED_MISS | IBS_DATA3_PREFETCH)) ||
 	    !(data3(sample) & IBS_DATA3_LOAD))
@@ -199,23 +206,22 @@ static enum outcome erratum_1293(__attribute__((unused)) const struct ibs_kind *
 			sample->data_src.mem_lvl_num != PERF_MEM_LVLNUM_IO);
 }
 
-static enum outcome missed_l3(const struct ibs_kind *kind, const struct sample *sample)
+static enum outcome missed_l3(const struct sample *sample)
 {
 	const struct ibs_raw *raw = sample->raw;
 
-	if (is_fetch(kind))
-		return right_if(raw->control & IBS_FETCH_L3MISSONLY && raw->control & FETCH_L3_MISS);
+	if (is_fetch(sampled))
+		return right_if(raw->control & IBS_FETCH_L3MISSONLY &&
+				raw->control & FETCH_L3_MISS);
 	return right_if(raw->control & IBS_OP_L3MISSONLY && raw->op.data3 & IBS_DATA3_L2_MISS);
 }
 
-static enum outcome randomised(__attribute__((unused)) const struct ibs_kind *kind,
-			       const struct sample *sample)
+static enum outcome randomised(const struct sample *sample)
 {
 	return right_if(((const struct ibs_raw *)sample->raw)->control & IBS_FETCH_RAND_EN);
 }
 
-static enum outcome slower_than_256(__attribute__((unused)) const struct ibs_kind *kind,
-				    const struct sample *sample)
+static enum outcome slower_than_256(const struct sample *sample)
 {
 	return right_if(data3(sample) & IBS_DATA3_LOAD && IBS_DATA3_LATENCY(data3(sample)) > 256);
 }
@@ -250,9 +256,11 @@ static void check_flaws(void)
 	const struct ibs_kind *op = &ibs_kinds[OP_CYCLES], *fetch = &ibs_kinds[FETCHES];
 
 	model_set(MODEL_SWITCH_ibs_rip_invalid, 4);
-	CHECK_CLAIMS(op, ibs_attr(op, PERIOD), CLAIM("an invalid RIP is not called exact", inexact_ip));
+	CHECK_CLAIMS(op, ibs_attr(op, PERIOD),
+		     CLAIM("an invalid RIP is not called exact", inexact_ip));
 	model_set(MODEL_SWITCH_erratum_1197, 4);
-	CHECK_CLAIMS(fetch, ibs_attr(fetch, PERIOD), CLAIM("erratum 1197 gives no IP of 0", exact_ip));
+	CHECK_CLAIMS(fetch, ibs_attr(fetch, PERIOD),
+		     CLAIM("erratum 1197 gives no IP of 0", exact_ip));
 }
 
 static bool refuses(const struct ibs_kind *kind, uint64_t options, int error, const char *word)
@@ -288,7 +296,7 @@ static void check_options(void)
 	check(refuses(op, AMD_BRS_EXT_RAND_EN, EINVAL, "rand_en"), "rand_en is refused for ops");
 
 	if (check_offer("l3missonly", AMD_BRS_EXT_L3MISSONLY, ibs_caps() & IBS_CAP_L3MISSONLY))
-		for_each_ibs_kind(kind)
+		for_each_ibs_kind()
 			CHECK_CLAIMS(kind, user_attr(kind, AMD_BRS_EXT_L3MISSONLY),
 				     CLAIM("l3missonly keeps only L3 misses", missed_l3));
 
@@ -314,7 +322,7 @@ int main(void)
 	set_max_sample_rate(1000000);
 	/* The interrupted instruction is then never the sampled one. */
 	model_set(MODEL_SWITCH_skid, 50);
-	for_each_ibs_kind(kind)
+	for_each_ibs_kind()
 		check_fields(kind);
 	check_options();
 	check_flaws();

@@ -65,7 +65,7 @@ static bool shows_both(struct shares shares)
 
 static void check_own_tasks(void)
 {
-	for_each_ibs_kind(kind) {
+	for_each_ibs_kind() {
 		struct shares shares = share_cpu(kind, 0, false);
 
 		check(shares.own >= PLENTY && !shares.partner && !shares.misattributed,
@@ -186,20 +186,21 @@ static void check_root(const struct ibs_kind *kind)
 	seen = look(kind, false, true);
 	check(seen.samples >= PLENTY && !seen.user && seen.ip == seen.samples,
 	      "%s: root samples the kernel alone", kind->name);
-	check(hides_kernel(look(kind, true, false)), "%s: root samples user mode alone", kind->name);
+	check(hides_kernel(look(kind, true, false)),
+	      "%s: root samples user mode alone", kind->name);
 }
 
 static void check_normal_user(void)
 {
 	struct perf_event_attr attr = ibs_attr(&ibs_kinds[OP_CYCLES], PERIOD);
 
-	for_each_ibs_kind(kind) {
+	for_each_ibs_kind() {
 		struct exposure seen = look(kind, true, false);
 
 		check(hides_kernel(seen) && !seen.physical,
 		      "%s: a normal user sees no kernel value and no physical address", kind->name);
 		if (!is_fetch(kind))
-			check(!seen.stale, "%s: nor an address left by an earlier sample", kind->name);
+			check(!seen.stale, "%s: nor an earlier sample's address", kind->name);
 	}
 	check(is_forbidden(&attr, 0, -1), "a normal user may not sample the kernel");
 	attr.exclude_kernel = 1;
@@ -216,7 +217,8 @@ static void stay_in_user_mode(void)
 static void stay_in_kernel(void)
 {
 	for (int i = 0; i < 6; i++)
-		require(getrandom(probed_table, TABLE_BYTES, GRND_INSECURE) > 0, "get random bytes");
+		require(getrandom(probed_table, TABLE_BYTES, GRND_INSECURE) > 0,
+			"run in the kernel");
 }
 
 /* The task stays in the mode that is excluded, so nearly every interrupt is filtered out. */
@@ -240,7 +242,7 @@ static void check_throttle(bool user_only, void (*work)(void))
 	event_disable(ring.fd);
 	interrupts = model_tally(MODEL_TALLY_ibs_samples) - interrupts;
 	drain_walk(&ring);
-	allowed = rate * 1e-9 * count.enabled;
+	allowed = rate * count.enabled / 1e9;
 	check(ring.throttles > 1 && near(interrupts, allowed, 50),
 	      "%s-only: filtered interrupts are throttled (%lu, with %.0f allowed)",
 	      user_only ? "user" : "kernel", interrupts, allowed);
@@ -253,7 +255,7 @@ int main(void)
 	walk_table(1);
 	set_max_sample_rate(1000000);
 	as_nobody(check_own_tasks);
-	for_each_ibs_kind(kind)
+	for_each_ibs_kind()
 		check(shows_both(share_cpu(kind, -1, false)), "%s: root samples a whole CPU",
 		      kind->name);
 

@@ -109,7 +109,8 @@ static void check_ours_first(const struct stock_user *user)
 
 	ring_start(&ours, &attr, -1, 0);
 	ring_start(&theirs, &user->attr, -1, 0);
-	check(is_honest(walk_with(&theirs), user->alone) && is_honest(walk_with(&ours), user->alone),
+	check(is_honest(walk_with(&theirs), user->alone) &&
+	      is_honest(walk_with(&ours), user->alone),
 	      "when %s comes second, the running times show who has the unit", user->name);
 	ring_close(&ours);
 	settle();
@@ -127,7 +128,8 @@ static void check_two_of_ours(const struct stock_user *user)
 	check(was_refused(event_open(&attr, 0, -1, first.fd), EINVAL, "group"),
 	      "two %s in a group are refused", user->kind->name);
 	ring_start(&second, &attr, 0, -1);
-	check(is_honest(walk_with(&first), user->alone) && is_honest(walk_with(&second), user->alone),
+	check(is_honest(walk_with(&first), user->alone) &&
+	      is_honest(walk_with(&second), user->alone),
 	      "with two %s, the running times show which has the unit", user->kind->name);
 	ring_close(&first);
 	settle();

@@ -30,7 +30,7 @@ static struct snapshot_test take(enum snapshot_context context, enum snapshot_se
 
 	memset(test.entries, POISON, sizeof(test.entries));
 	require(!ioctl(device, SNAPSHOT_TEST_RUN, &test) && test.in_nmi == (context != FROM_TASK),
-		"take a snapshot %s", contexts[context]);
+		"get a snapshot %s", contexts[context]);
 	return test;
 }
 

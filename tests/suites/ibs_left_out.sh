@@ -10,7 +10,8 @@
 pmu=/sys/bus/event_source/devices/amd_brs_ext
 
 if [[ $CPU == zen3-desktop* ]]; then
-	check "it refuses a CPU that has only IBS" logs '.; .' fails modprobe amd_brs_ext
+	check "it refuses a CPU that has only IBS" fails modprobe amd_brs_ext
+	check "it says why" prints 'amd_brs_ext: .*in this build; .' dmesg
 	exit 0
 fi
 
@@ -20,6 +21,7 @@ check "no IBS event or option is listed" \
 dmesg -C
 check "an IBS event is refused" fails "${record[@]}" -c 10000 -e amd_brs_ext/source=2/ true
 check "the log names the build option" prints 'amd_brs_ext: .*CONFIG_AMD_BRS_EXT_IBS' dmesg
-check "none of the IBS code is there" fails grep -E ' [tT] \S*ibs_.*\[amd_brs_ext\]' /proc/kallsyms
+check "of the IBS code, only caps/ibs is left" \
+	equal "$(grep -oP ' [tT] \K(?!__pfx)\S*ibs_\S*(?=\s+\[amd_brs_ext])' /proc/kallsyms)" ibs_show
 check "branch sampling works" profiles -j any,u -e amd_brs_ext/taken_branches/u -c 10007
 check "selftest says so" prints '^IBS op: +n/a' amd-brs-ext selftest

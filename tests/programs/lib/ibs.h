@@ -57,7 +57,8 @@ struct ibs_kind {
 enum { OP_CYCLES, OP_UOPS, FETCHES, IBS_KINDS };
 extern const struct ibs_kind ibs_kinds[IBS_KINDS];
 
-#define for_each_ibs_kind(kind) \
+/* Declares "kind". */
+#define for_each_ibs_kind() \
 	for (const struct ibs_kind *kind = ibs_kinds; kind < ibs_kinds + IBS_KINDS; kind++)
 
 static inline bool is_fetch(const struct ibs_kind *kind)

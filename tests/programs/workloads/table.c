@@ -29,7 +29,8 @@ __attribute__((noipa)) void walk_table(unsigned long steps)
 		     "step_addresses: .quad 1b, 2b, 3b, 4b, 5b, 6b, 7b\n"
 		     ".popsection"
 		     : [offset] "+r" (offset), [steps] "+r" (steps), [last] "=m" (last_probe)
-		     : [table] "r" (probed_table), [stride] "i" (STRIDE), [mask] "i" (TABLE_BYTES - 1)
+		     : [table] "r" (probed_table), [stride] "i" (STRIDE),
+		       [mask] "i" (TABLE_BYTES - 1)
 		     : "rax", "cc", "memory");
 }
 
