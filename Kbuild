@@ -11,7 +11,7 @@ $(foreach part,BRS LBR IBS,$(if $(filter y n,$(CONFIG_AMD_BRS_EXT_$(part))),, \
 	$(error CONFIG_AMD_BRS_EXT_$(part) must be y or n)))
 
 parts-y := main pmu sysfs adopt group sampler tally sample carrier cpu_pmu retry \
-	   session coexist guest power branch text insn filter hook nmi symbols
+	   session coexist guest power branch text filter hook nmi symbols
 parts-$(CONFIG_AMD_BRS_EXT_BRS) += brs idle
 parts-$(CONFIG_AMD_BRS_EXT_LBR) += lbr lbr_marker recorder task_switch history snapshot
 parts-$(CONFIG_AMD_BRS_EXT_IBS) += ibs ibs_sample ibs_period ibs_memory

@@ -33,18 +33,18 @@
 #endif
 
 /* struct perf_branch_entry, with its bit fields as one word. */
-struct brs_entry {
+struct brs_record {
 	u64 from;
 	u64 to;
 	u64 flags;
 };
 
-#define BRS_ENTRY_MISPREDICTED		BIT(0)
-#define BRS_ENTRY_PREDICTED		BIT(1)
-#define BRS_ENTRY_TYPE_SHIFT		20
-#define BRS_ENTRY_NOT_SPECULATIVE	(2 << 24)
-#define BRS_ENTRY_SPECULATIVE		(3 << 24)
-#define BRS_ENTRY_TO_USER		(1ULL << 30)
-#define BRS_ENTRY_TO_KERNEL		(2ULL << 30)
+#define BRS_RECORD_MISPREDICTED		1
+#define BRS_RECORD_PREDICTED		2
+#define BRS_RECORD_TYPE_SHIFT		20
+#define BRS_RECORD_NOT_SPECULATIVE	(2 << 24)
+#define BRS_RECORD_SPECULATIVE		(3 << 24)
+#define BRS_RECORD_TO_USER		(1ULL << 30)
+#define BRS_RECORD_TO_KERNEL		(2ULL << 30)
 
 #endif

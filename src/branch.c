@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/irq_work.h>
+#include <linux/static_call.h>
 
 #include "branch.h"
 #include "compat.h"
@@ -23,18 +24,23 @@ struct branch_cpu {
 	bool running;
 	bool used;			/* since the registers were last released */
 	struct task_struct *task;	/* whose branches the stack takes; never followed */
-	u64 generation;			/* changes whenever the stack may have */
+	u64 generation;			/* changes before a stopped stack does */
 	struct irq_work restart;
 };
 
 static DEFINE_PER_CPU(struct branch_cpu, branch_cpu);
 
-static void stop(struct branch_cpu *cpu)
+/* What runs at every switch is called directly. */
+DEFINE_STATIC_CALL_NULL(brs_backend_start, *brs_backend->start);
+DEFINE_STATIC_CALL_NULL(brs_backend_stop, *brs_backend->stop);
+DEFINE_STATIC_CALL_NULL(brs_backend_reset, *brs_backend->reset);
+
+static __always_inline void stop(struct branch_cpu *cpu)
 {
 	if (!cpu->running)
 		return;
 	cpu->running = false;
-	brs_backend->stop();
+	static_call(brs_backend_stop)();
 	if (cpu->wants & BRS_WANT_HISTORY)
 		brs_backend->save(cpu->task, cpu->generation);
 }
@@ -52,7 +58,7 @@ static void start_if_allowed(struct branch_cpu *cpu)
 	cpu->generation++;
 	cpu->running = true;
 	cpu->used = true;
-	brs_backend->start(cpu->wants, cpu->counter ? cpu->counter->hw.idx : -1, intact);
+	static_call(brs_backend_start)(cpu->wants, cpu->counter ? cpu->counter->hw.idx : -1, intact);
 }
 
 static void release(struct branch_cpu *cpu)
@@ -65,13 +71,8 @@ static void release(struct branch_cpu *cpu)
 }
 
 /* What was recorded under one filter has gaps under a wider one, so start again. */
-static void update_wants(struct branch_cpu *cpu)
+static __always_inline void set_wants(struct branch_cpu *cpu, u32 wants)
 {
-	unsigned int i;
-	u32 wants = 0;
-
-	for (i = 0; i < cpu->nr_users; i++)
-		wants |= cpu->users[i];
 	if ((wants ^ cpu->wants) & ~BRS_WANT_ALL_TASKS)
 		stop(cpu);
 	cpu->wants = wants;
@@ -93,7 +94,7 @@ void brs_branch_add(u32 wants, struct perf_event *counter)
 	cpu->users[cpu->nr_users++] = wants;
 	cpu->counter = counter;
 	cpu->paused &= ~(BRS_PAUSE_LEAVING | BRS_PAUSE_GUEST);
-	update_wants(cpu);
+	set_wants(cpu, cpu->wants | wants);
 }
 
 void brs_branch_del(u32 wants)
@@ -106,7 +107,10 @@ void brs_branch_del(u32 wants)
 	while (i < cpu->nr_users && cpu->users[i] != wants)
 		i++;
 	cpu->users[i] = cpu->users[cpu->nr_users];
-	update_wants(cpu);
+
+	for (wants = 0, i = 0; i < cpu->nr_users; i++)
+		wants |= cpu->users[i];
+	set_wants(cpu, wants);
 }
 
 /* Return: whether the hardware was running. */
@@ -141,19 +145,8 @@ bool brs_branch_give_up(enum brs_pause reason)
 	return cpu->nr_users;
 }
 
-/* Called before perf acts on the switch, and before current changes. */
-void brs_branch_switch(struct task_struct *next, bool events_may_stay)
+static noinline void switch_slowly(struct branch_cpu *cpu, struct task_struct *next, bool stays)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
-	bool stays = events_may_stay || cpu->wants & BRS_WANT_ALL_TASKS;
-
-	if (cpu->running && stays && !(cpu->wants & BRS_WANT_HISTORY)) {
-		cpu->generation++;
-		brs_backend->reset();
-		cpu->task = next;
-		return;
-	}
-
 	stop(cpu);
 	cpu->task = next;
 	cpu->paused &= ~(BRS_PAUSE_LEAVING | BRS_PAUSE_GUEST);
@@ -161,6 +154,22 @@ void brs_branch_switch(struct task_struct *next, bool events_may_stay)
 		start_if_allowed(cpu);
 	else
 		cpu->paused |= BRS_PAUSE_LEAVING;
+}
+
+/* Called before perf acts on the switch, and before current changes. */
+void brs_branch_switch(struct task_struct *next, bool events_may_stay)
+{
+	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
+	bool stays = events_may_stay || cpu->wants & BRS_WANT_ALL_TASKS;
+
+	if (!cpu->nr_users) {
+		cpu->task = next;
+	} else if (stays && cpu->running && !(cpu->wants & BRS_WANT_HISTORY)) {
+		cpu->task = next;
+		static_call(brs_backend_reset)();
+	} else {
+		switch_slowly(cpu, next, stays);
+	}
 }
 
 /* The hooks have just been attached, or the CPU has come up: forget what they said. */
@@ -201,6 +210,11 @@ void brs_branch_init(void)
 
 	for_each_possible_cpu(cpu)
 		per_cpu(branch_cpu, cpu).restart = BRS_HARD_IRQ_WORK(restart);
+	if (!brs_backend)
+		return;
+	static_call_update(brs_backend_start, brs_backend->start);
+	static_call_update(brs_backend_stop, brs_backend->stop);
+	static_call_update(brs_backend_reset, brs_backend->reset);
 }
 
 void brs_branch_exit(void)

@@ -20,7 +20,7 @@
 #define CONTROL_MSROFF		GENMASK_ULL(19, 16)
 #define CONTROL_PMC		GENMASK_ULL(26, 24)
 
-/* This many empty captures in a row are no accident. */
+/* This many empty captures, and never a good one, are no accident. */
 #define SUSPECT_STREAK		32
 
 /*
@@ -32,10 +32,13 @@
 struct brs_cpu {
 	u64 armed;
 	bool drained;
-	unsigned int empty_streak;
+	unsigned int nr_empty;
 };
 
 static DEFINE_PER_CPU(struct brs_cpu, brs_cpu);
+
+/* For each counter. Set by any NMI, and never cleared. */
+static bool has_captured[8] __read_mostly = { true };
 
 static void brs_start(u32 wants, int counter, bool intact)
 {
@@ -55,14 +58,19 @@ static void brs_stop(void)
 /* Arming empties the buffer, so what is left in it reaches nobody. */
 static void brs_release(void)
 {
+	this_cpu_write(brs_cpu.nr_empty, 0);
 }
 
 /* The kernel's own driver only ever uses counter 0, so the others are unproven. */
-static void note_empty_capture(struct brs_cpu *cpu)
+static void note_capture(struct brs_cpu *cpu, bool empty)
 {
 	unsigned int counter = FIELD_GET(CONTROL_PMC, cpu->armed);
 
-	if (++cpu->empty_streak == SUSPECT_STREAK && counter)
+	if (likely(has_captured[counter]))
+		return;
+	if (!empty)
+		has_captured[counter] = true;
+	else if (++cpu->nr_empty == SUSPECT_STREAK)
 		brs_explain("BRS captures nothing from counter %u; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
 			    counter);
 }
@@ -82,22 +90,17 @@ static unsigned int end_capture(void)
 static int brs_read(struct brs_record *records, bool with_history)
 {
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
-	unsigned int nr, slot;
+	unsigned int nr, slot, sign = brs_address_sign_bit();
 
 	if (!cpu->armed)
 		return 0;
 	nr = end_capture();
-	if (!nr) {
-		note_empty_capture(cpu);
-		return 0;
-	}
-
-	cpu->drained = true;
-	cpu->empty_streak = 0;
+	note_capture(cpu, !nr);
+	cpu->drained = nr;
 	for (slot = nr; slot--; records++)
 		*records = (struct brs_record) {
-			.from = brs_address(brs_rdmsr(MSR_BRANCH_FROM(slot))),
-			.to = brs_address(brs_rdmsr(MSR_BRANCH_TO(slot))),
+			.from = sign_extend64(brs_rdmsr(MSR_BRANCH_FROM(slot)), sign),
+			.to = sign_extend64(brs_rdmsr(MSR_BRANCH_TO(slot)), sign),
 		};
 	return nr;
 }

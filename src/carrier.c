@@ -8,10 +8,13 @@
 #define THROTTLED	U64_MAX		/* in hw.interrupts */
 
 /* Any period that every unit takes: it only has to make the carrier a sampling event. */
-#define FIRST_PERIOD	0x10000
+#define SOME_PERIOD	0x10000
 
 static struct {
 	struct pmu *pmu;
+	/* Its own, even while coexist.c stands in for them. */
+	int (*add)(struct perf_event *counter, int flags);
+	void (*del)(struct perf_event *counter, int flags);
 	unsigned int first, end;	/* its slots */
 } units[BRS_NR_UNITS] __ro_after_init;
 
@@ -149,6 +152,7 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 	if (!counter)
 		return NULL;
 
+	counter->attr.sample_period = SOME_PERIOD;
 	counter->hw.config = request->hw_config;
 	counter->hw.flags = request->hw_flags;
 	/* The driver would stick to the last counter. Let a new event have the lowest free one. */
@@ -161,7 +165,7 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 	if (may_run(carrier))
 		prepare_to_run(carrier);
 	WRITE_ONCE(event->hw.idx, slot);
-	if (!counter->pmu->add(counter, carrier->live ? PERF_EF_START : 0))
+	if (!units[request->unit].add(counter, carrier->live ? PERF_EF_START : 0))
 		return carrier;
 
 	WRITE_ONCE(event->hw.idx, -1);
@@ -170,14 +174,18 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 	return NULL;
 }
 
-/* For a core counter, disable the cpu PMU first. */
 void brs_carrier_del(struct perf_event *event)
 {
 	struct brs_carrier *carrier = carrier_of(event);
 	bool was_live = carrier->live;
 
+	/*
+	 * perf now ignores its overflows, so no NMI can throttle and stop it while
+	 * the driver is doing the same. That spares disabling the whole PMU.
+	 */
+	WRITE_ONCE(carrier->counter->attr.sample_period, 0);
 	WRITE_ONCE(carrier->live, false);
-	carrier->counter->pmu->del(carrier->counter, 0);
+	units[brs_request_of(event)->unit].del(carrier->counter, 0);
 	WRITE_ONCE(event->hw.idx, -1);
 	collect(carrier);
 	if (was_live)
@@ -225,6 +233,8 @@ void brs_carrier_read(struct perf_event *event)
 void brs_carriers_provide(enum brs_unit unit, struct pmu *pmu, unsigned int per_cpu)
 {
 	units[unit].pmu = pmu;
+	units[unit].add = pmu->add;
+	units[unit].del = pmu->del;
 	units[unit].first = nr_slots;
 	nr_slots += per_cpu;
 	units[unit].end = nr_slots;
@@ -247,7 +257,7 @@ static int create(struct brs_carrier *carrier, enum brs_unit unit, int cpu)
 	struct perf_event_attr attr = {
 		.type = units[unit].pmu->type,
 		.size = sizeof(attr),
-		.sample_period = FIRST_PERIOD,
+		.sample_period = SOME_PERIOD,
 		.disabled = 1,
 		/* Or no guest could be given the counters. IBS takes no such flag. */
 		.exclude_guest = unit == BRS_UNIT_CORE,

@@ -58,6 +58,9 @@
 #define brs_kernel_thaws_lbr()		false
 #endif
 
+/* If not, the IBS driver loses the top of a long round's count at every stop. */
+#define BRS_KERNEL_READS_LONG_IBS_COUNT	__is_defined(HAVE_IBS_REGISTERS)
+
 #ifndef PERF_PMU_CAP_MEDIATED_VPMU
 #define PERF_PMU_CAP_MEDIATED_VPMU	0
 #endif

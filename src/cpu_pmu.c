@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/cpu.h>
 #include <linux/slab.h>
 
 #include "cpu_pmu.h"
@@ -28,7 +29,10 @@ int brs_cpu_pmu_init(void)
 	};
 	struct perf_event *event;
 
-	event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
+	/* Not a task's event, which would switch on perf's scheduler hooks. */
+	cpus_read_lock();
+	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
+	cpus_read_unlock();
 	if (IS_ERR(event))
 		return brs_refuse(PTR_ERR(event) == -ENOENT ? -ENODEV : PTR_ERR(event),
 				  "the kernel has no usable core counters (error %ld); load the module on the host, not in a virtual machine",
@@ -79,12 +83,16 @@ void brs_cpu_pmu_start_txn(struct pmu *pmu, unsigned int flags)
 		__this_cpu_write(txn, TXN_OPEN);
 }
 
-void brs_cpu_pmu_join_txn(void)
+/* Return: whether there is one, which keeps the cpu PMU disabled until it ends. */
+bool brs_cpu_pmu_join_txn(void)
 {
-	if (__this_cpu_read(txn) != TXN_OPEN)
-		return;
-	__this_cpu_write(txn, TXN_JOINED);
-	brs_cpu_pmu->start_txn(brs_cpu_pmu, PERF_PMU_TXN_ADD);
+	enum txn state = __this_cpu_read(txn);
+
+	if (state == TXN_OPEN) {
+		__this_cpu_write(txn, TXN_JOINED);
+		brs_cpu_pmu->start_txn(brs_cpu_pmu, PERF_PMU_TXN_ADD);
+	}
+	return state != TXN_NONE;
 }
 
 int brs_cpu_pmu_commit_txn(struct pmu *pmu)

@@ -31,7 +31,7 @@ int brs_cpu_pmu_init(void);
 int brs_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags);
 
 void brs_cpu_pmu_start_txn(struct pmu *pmu, unsigned int flags);
-void brs_cpu_pmu_join_txn(void);
+bool brs_cpu_pmu_join_txn(void);
 int brs_cpu_pmu_commit_txn(struct pmu *pmu);
 void brs_cpu_pmu_cancel_txn(struct pmu *pmu);
 

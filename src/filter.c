@@ -5,18 +5,15 @@
 
 #include "filter.h"
 
-/* How far code is believed to run without a taken branch, and one instruction. */
-#define MAX_STRAIGHT_RUN	4096
-#define MAX_INSN_BYTES		15
+#define MAX_INSN_BYTES	15
 
 static const struct {
 	u64 bit;
 	u16 branches;
 } selectors[] = {
 	{ PERF_SAMPLE_BRANCH_ANY,	 BRS_ANY_BRANCH },
-	{ PERF_SAMPLE_BRANCH_ANY_CALL,	 BIT(BRS_CALL) | BIT(BRS_IND_CALL) | BIT(BRS_SYSCALL) |
-					 BIT(BRS_INT) | BIT(BRS_IRQ) },
-	{ PERF_SAMPLE_BRANCH_ANY_RETURN, BIT(BRS_RET) | BIT(BRS_SYSRET) | BIT(BRS_IRET) },
+	{ PERF_SAMPLE_BRANCH_ANY_CALL,	 BIT(BRS_CALL) | BIT(BRS_IND_CALL) | BRS_KERNEL_ENTRIES },
+	{ PERF_SAMPLE_BRANCH_ANY_RETURN, BIT(BRS_RET) | BRS_KERNEL_EXITS },
 	{ PERF_SAMPLE_BRANCH_IND_CALL,	 BIT(BRS_IND_CALL) },
 	{ PERF_SAMPLE_BRANCH_CALL,	 BIT(BRS_CALL) },
 	{ PERF_SAMPLE_BRANCH_COND,	 BIT(BRS_COND) },
@@ -69,61 +66,71 @@ u64 brs_filter_parse(struct brs_filter *filter, u64 branch_sample_type)
 static bool leads_to(const struct brs_record *older, u64 resumed)
 {
 	if (!brs_in_kernel(older->to))
-		return resumed - older->to <= MAX_STRAIGHT_RUN;
+		return brs_runs_on_to(older, resumed);
 	return brs_in_kernel(older->from) || resumed - older->from <= MAX_INSN_BYTES;
 }
 
-/**
- * brs_filter_apply() - turn records into what an event may see
- * @filter: the event's filter
- * @records: newest first
- * @nr: how many
- * @entries: room for @nr
- *
- * Converters count the code between two neighbours as executed. So a gapless
- * filter ends the stack where it would have to leave out a real branch.
- *
- * Return: the number of entries.
- */
-unsigned int brs_filter_apply(const struct brs_filter *filter, const struct brs_record *records,
-			      unsigned int nr, struct brs_entry *entries)
+/* Return: how many records are left. */
+static unsigned int sift(const struct brs_filter *filter, struct brs_stack *stack)
 {
-	const struct brs_record *record, *end = records + nr;
-	const struct brs_filter wanted = *filter;
 	bool gapless = brs_filter_is_gapless(filter);
-	struct brs_entry *entry = entries;
+	unsigned int i, kept = 0;
 	u64 resumed = 0;
 
-	for (record = records; record < end; record++) {
-		bool to_kernel = brs_in_kernel(record->to);
+	for (i = 0; i < stack->nr; i++) {
+		const struct brs_record record = stack->records[i];
+		bool to_kernel = brs_in_kernel(record.to);
 
 		if (resumed) {
-			if (!leads_to(record, resumed))
+			if (!leads_to(&record, resumed))
 				break;
 			if (!to_kernel)
 				resumed = 0;
 		}
-		if (!wanted.kernel && brs_in_kernel(record->from | record->to)) {
-			if (!to_kernel && gapless && entry != entries)
-				resumed = record->to;
+		if (!filter->kernel && brs_in_kernel(record.from | record.to)) {
+			if (!to_kernel && gapless && kept)
+				resumed = record.to;
 			continue;
 		}
-		if (!(wanted.branches >> record->branch & 1) || (!wanted.user && !to_kernel)) {
-			if (gapless && entry != entries)
+		if (!(filter->branches >> stack->branches[i] & 1) || (!filter->user && !to_kernel)) {
+			if (gapless && kept)
 				break;
 			continue;
 		}
 
-		*entry = (struct brs_entry) { record->from, record->to, record->flags };
-		if (wanted.save_type)
-			entry->flags |= perf_types[record->branch] << BRS_ENTRY_TYPE_SHIFT;
-		if (wanted.save_priv)
-			entry->flags |= to_kernel ? BRS_ENTRY_TO_KERNEL : BRS_ENTRY_TO_USER;
-		entry++;
+		stack->branches[kept] = stack->branches[i];
+		stack->records[kept++] = record;
 
 		/* What came before an entry to the kernel ran in user mode. */
-		if (!wanted.user && gapless && !brs_in_kernel(record->from))
+		if (!filter->user && gapless && !brs_in_kernel(record.from))
 			break;
 	}
-	return entry - entries;
+	return kept;
+}
+
+/**
+ * brs_filter_apply() - leave on a stack only what an event may see
+ * @filter: the event's filter
+ * @stack: with the kind of every record that the filter's privilege allows
+ *
+ * Converters count the code between two neighbours as executed. So a gapless
+ * filter ends the stack where it would have to leave out a real branch.
+ */
+void brs_filter_apply(const struct brs_filter *filter, struct brs_stack *stack)
+{
+	u32 allowed = filter->branches | (filter->kernel ? BRS_TOUCHES_KERNEL : 0);
+	unsigned int i, nr;
+
+	if (stack->contents & ~allowed || !filter->user)
+		stack->nr = sift(filter, stack);
+
+	nr = stack->nr;
+	if (filter->save_type)
+		for (i = 0; i < nr; i++)
+			stack->records[i].flags |=
+				perf_types[stack->branches[i]] << BRS_RECORD_TYPE_SHIFT;
+	if (filter->save_priv)
+		for (i = 0; i < nr; i++)
+			stack->records[i].flags |= brs_in_kernel(stack->records[i].to) ?
+						   BRS_RECORD_TO_KERNEL : BRS_RECORD_TO_USER;
 }

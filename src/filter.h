@@ -3,7 +3,6 @@
 #ifndef BRS_FILTER_H
 #define BRS_FILTER_H
 
-#include "abi.h"
 #include "record.h"
 
 struct brs_filter {
@@ -21,7 +20,6 @@ static inline bool brs_filter_is_gapless(const struct brs_filter *filter)
 }
 
 u64 brs_filter_parse(struct brs_filter *filter, u64 branch_sample_type);
-unsigned int brs_filter_apply(const struct brs_filter *filter, const struct brs_record *records,
-			      unsigned int nr, struct brs_entry *entries);
+void brs_filter_apply(const struct brs_filter *filter, struct brs_stack *stack);
 
 #endif

@@ -5,6 +5,7 @@
 #include <linux/device.h>
 
 #include "carrier.h"
+#include "compat.h"
 #include "cpu_pmu.h"
 #include "ibs.h"
 #include "ibs_period.h"
@@ -57,11 +58,14 @@ static bool find_unit(enum brs_unit unit, const char *name, u32 min, u32 max)
 void brs_ibs_probe(void)
 {
 	u32 found = get_ibs_caps();
+	bool long_count = found & BRS_IBS_HAS_LONG_COUNT && BRS_KERNEL_READS_LONG_IBS_COUNT;
 
-	if (find_unit(BRS_UNIT_IBS_FETCH, "ibs_fetch", BRS_IBS_FETCH_MIN, BRS_IBS_SHORT_MAX) &&
-	    find_unit(BRS_UNIT_IBS_OP, "ibs_op", BRS_IBS_OP_MIN,
-		      found & BRS_IBS_HAS_LONG_COUNT ? BRS_IBS_LONG_MAX : BRS_IBS_SHORT_MAX))
-		caps = found;
+	if (!find_unit(BRS_UNIT_IBS_FETCH, "ibs_fetch", BRS_IBS_FETCH_MIN, BRS_IBS_SHORT_MAX))
+		found &= ~BRS_IBS_HAS_FETCH;
+	if (!find_unit(BRS_UNIT_IBS_OP, "ibs_op", BRS_IBS_OP_MIN,
+		       long_count ? BRS_IBS_LONG_MAX : BRS_IBS_SHORT_MAX))
+		found &= ~(BRS_IBS_HAS_OP | BRS_IBS_HAS_UOPS);
+	caps = found & (BRS_IBS_HAS_FETCH | BRS_IBS_HAS_OP) ? found : 0;
 	brs_ibs_sample_init(caps);
 }
 

@@ -15,17 +15,18 @@
 #include "log.h"
 #include "tally.h"
 
-/* This many unfrozen stacks in a row are no accident. */
+/* This many unfrozen stacks, and never a frozen one, are no accident. */
 #define SUSPECT_STREAK	32
 
 /*
- * Task and IRQ code write all this, with on false, except for unfrozen_streak.
+ * Task and IRQ code write all this, with on false, except for unfrozen.
  * The NMI reads it and the stack, and writes no register but to thaw.
  */
 struct lbr_cpu {
 	bool on;
 	bool freeze;		/* outlives a stop, which saves four accesses a switch */
-	unsigned int unfrozen_streak;
+	u32 last_wants, last_select;
+	unsigned int unfrozen;
 	unsigned int nr_older;	/* restored history, which lies under the marker */
 	struct brs_record older[BRS_MAX_DEPTH];
 };
@@ -33,34 +34,66 @@ struct lbr_cpu {
 static DEFINE_PER_CPU(struct lbr_cpu, lbr_cpu);
 static struct brs_backend backend __ro_after_init;
 static bool marker_works __ro_after_init;
+static bool has_frozen __read_mostly;	/* set by any NMI, and never cleared */
 
 bool brs_lbr_uses_marker(void)
 {
 	return marker_works;
 }
 
-static void empty_stack(void)
+static __always_inline void empty_stack(void)
 {
-	if (marker_works)
+	if (likely(marker_works))
 		brs_lbr_mark();
 	else
 		brs_lbr_wipe(backend.depth);
 }
 
-static u64 select_for(u32 wants)
-{
-	const u32 far = BIT(BRS_SYSCALL) | BIT(BRS_SYSRET) | BIT(BRS_INT) | BIT(BRS_IRET) |
-			BIT(BRS_IRQ);
+/* What each bit of the filter register suppresses. */
+static const struct {
+	u32 select;
+	u32 wants;
+} selectors[] = {
+	{ SELECT_KERNEL,	BRS_WANT_KERNEL },
+	{ SELECT_USER,		BRS_WANT_USER },
+	{ SELECT_COND,		BIT(BRS_COND) },
+	{ SELECT_CALL,		BIT(BRS_CALL) },
+	{ SELECT_IND_CALL,	BIT(BRS_IND_CALL) },
+	{ SELECT_RET,		BIT(BRS_RET) },
+	{ SELECT_IND_JUMP,	BIT(BRS_IND_JUMP) },
+	{ SELECT_JUMP,		BIT(BRS_JUMP) },
+	{ SELECT_FAR,		BRS_KERNEL_ENTRIES | BRS_KERNEL_EXITS },
+};
 
-	return (wants & BRS_WANT_KERNEL ? 0 : SELECT_KERNEL) |
-	       (wants & BRS_WANT_USER ? 0 : SELECT_USER) |
-	       (wants & BIT(BRS_COND) ? 0 : SELECT_COND) |
-	       (wants & BIT(BRS_CALL) ? 0 : SELECT_CALL) |
-	       (wants & BIT(BRS_IND_CALL) ? 0 : SELECT_IND_CALL) |
-	       (wants & BIT(BRS_RET) ? 0 : SELECT_RET) |
-	       (wants & BIT(BRS_IND_JUMP) ? 0 : SELECT_IND_JUMP) |
-	       (wants & BIT(BRS_JUMP) ? 0 : SELECT_JUMP) |
-	       (wants & far ? 0 : SELECT_FAR);
+static u32 select_for(u32 wants)
+{
+	u32 i, select = 0;
+
+	for (i = 0; i < ARRAY_SIZE(selectors); i++)
+		if (!(wants & selectors[i].wants))
+			select |= selectors[i].select;
+	return select;
+}
+
+/* The filter that LBR runs under now, which may be the kernel's own driver's. */
+struct brs_filter brs_lbr_current_filter(void)
+{
+	u32 i, wants = BIT(BRS_UNTYPED), select = brs_rdmsr(MSR_LBR_SELECT_V2);
+
+	for (i = 0; i < ARRAY_SIZE(selectors); i++)
+		if (!(select & selectors[i].select))
+			wants |= selectors[i].wants;
+
+	/* One bit lets in every far branch: the near ones tell which were meant. */
+	if (select & SELECT_RET)
+		wants &= ~(BRS_KERNEL_EXITS | BIT(BRS_UNTYPED));
+	if (select & SELECT_CALL)
+		wants &= ~(BRS_KERNEL_ENTRIES | BIT(BRS_UNTYPED));
+	return (struct brs_filter) {
+		.branches = wants & BRS_ANY_BRANCH,
+		.user = wants & BRS_WANT_USER,
+		.kernel = wants & BRS_WANT_KERNEL,
+	};
 }
 
 /* Old overflow bits, which only a PerfMonV2 driver clears, might bar the next freeze. */
@@ -88,7 +121,11 @@ static void lbr_start(u32 wants, int counter, bool intact)
 
 	/* Frozen, a stack ends before the sampled IP: bear that only to keep the NMI out. */
 	set_freeze(cpu, backend.samples_kernel && wants & BRS_WANT_KERNEL && wants & BRS_WANT_PMI);
-	brs_wrmsr(MSR_LBR_SELECT_V2, select_for(wants));
+	if (wants != cpu->last_wants) {
+		cpu->last_wants = wants;
+		cpu->last_select = select_for(wants);
+	}
+	brs_wrmsr(MSR_LBR_SELECT_V2, cpu->last_select);
 	if (!intact)
 		empty_stack();
 	brs_wrmsr(MSR_BRANCH_CONTROL, CONTROL_LBR_ENABLE);
@@ -101,12 +138,12 @@ static void lbr_stop(void)
 	brs_wrmsr(MSR_BRANCH_CONTROL, 0);
 }
 
+/* An NMI in between finds it off, and asks for a restart that does no harm. */
 static void lbr_reset(void)
 {
-	lbr_stop();
+	brs_wrmsr(MSR_BRANCH_CONTROL, 0);
 	empty_stack();
 	brs_wrmsr(MSR_BRANCH_CONTROL, CONTROL_LBR_ENABLE);
-	this_cpu_write(lbr_cpu.on, true);
 }
 
 /* The kernel's own driver reads past a marker. */
@@ -120,61 +157,67 @@ static void lbr_release(void)
 /*
  * Copy registers as they are, down to the first empty entry. Each taken branch
  * would move a running stack under our hands, so this takes none until the end.
+ * Return: how many entries it copied.
  */
-static struct brs_record *copy_registers(struct brs_record *record)
+static unsigned int copy_registers(struct brs_record *records)
 {
 	u32 msr = MSR_BRANCH_TO(0);
 
-	asm volatile(".rept " __stringify(BRS_MAX_DEPTH) "\n\t"
+	asm volatile(".set .Lrecord, 0\n\t"
+		     ".rept " __stringify(BRS_MAX_DEPTH) "\n\t"
 		     "rdmsr\n\t"
 		     "test %[in_use], %%edx\n\t"
 		     "jz 1f\n\t"
-		     "mov %%eax, %c[to](%[record])\n\t"
-		     "mov %%edx, %c[to] + 4(%[record])\n\t"
+		     "mov %%eax, .Lrecord + 8(%[records])\n\t"
+		     "mov %%edx, .Lrecord + 12(%[records])\n\t"
 		     "dec %%ecx\n\t"
 		     "rdmsr\n\t"
-		     "mov %%eax, %c[from](%[record])\n\t"
-		     "mov %%edx, %c[from] + 4(%[record])\n\t"
+		     "mov %%eax, .Lrecord(%[records])\n\t"
+		     "mov %%edx, .Lrecord + 4(%[records])\n\t"
 		     "add $3, %%ecx\n\t"
-		     "add %[size], %[record]\n\t"
-		     "cmp %[end], %[record]\n\t"
+		     "cmp %[end], %%ecx\n\t"
 		     "je 1f\n\t"
+		     ".set .Lrecord, .Lrecord + %c[size]\n\t"
 		     ".endr\n"
 		     "1:"
-		     : [record] "+&r" (record), "+&c" (msr)
-		     : [end] "r" (record + backend.depth),
+		     : "+&c" (msr)
+		     : [records] "r" (records), [end] "r" (MSR_BRANCH_TO(backend.depth)),
 		       [in_use] "i" ((s32)((TO_VALID | TO_SPEC) >> 32)),
-		       [from] "i" (offsetof(struct brs_record, from)),
-		       [to] "i" (offsetof(struct brs_record, to)),
-		       [size] "i" (sizeof(*record))
+		       [size] "i" (sizeof(*records))
 		     : "rax", "rdx", "cc", "memory");
-	return record;
+	return (msr - MSR_BRANCH_TO(0)) / 2;
 }
+
+#define EITHER_WAY(flags) { (flags) | BRS_RECORD_PREDICTED, (flags) | BRS_RECORD_MISPREDICTED }
+
+/* The rest are no real branches: without the valid bit a wrong path, or erratum 1452. */
+static const u32 flags_of[8][2] = {
+	[TO_VALID >> TO_FLAGS_SHIFT]		 = EITHER_WAY(BRS_RECORD_NOT_SPECULATIVE),
+	[(TO_VALID | TO_SPEC) >> TO_FLAGS_SHIFT] = EITHER_WAY(BRS_RECORD_SPECULATIVE),
+};
 
 /**
  * brs_lbr_read_stack() - read the real branches above the marker
- * @records: room for BRS_MAX_DEPTH
+ * @records: room for the depth
  * @complete: set if the marker was reached, so that nothing has been lost since
  *
  * Return: the number of records.
  */
 unsigned int brs_lbr_read_stack(struct brs_record *records, bool *complete)
 {
-	struct brs_record *end = copy_registers(records), *raw, *record = records;
+	struct brs_record *end = records + copy_registers(records), *raw, *record = records;
+	unsigned int sign = brs_address_sign_bit();
 
 	for (raw = records; raw < end; raw++) {
 		u64 from = raw->from, to = raw->to;
+		u32 flags = flags_of[to >> TO_FLAGS_SHIFT][!!(from & FROM_MISPREDICTED)];
 
-		/* Without the valid bit it was on a wrong path. */
-		if ((to & (TO_VALID | TO_ERRATUM_1452)) != TO_VALID)
+		if (!flags)
 			continue;
-		*record++ = (struct brs_record) {
-			.from = brs_address(from),
-			.to = brs_address(to),
-			.flags = (from & FROM_MISPREDICTED ? BRS_ENTRY_MISPREDICTED :
-							     BRS_ENTRY_PREDICTED) |
-				 (to & TO_SPEC ? BRS_ENTRY_SPECULATIVE : BRS_ENTRY_NOT_SPECULATIVE),
-		};
+		record->flags = flags;
+		record->from = sign_extend64(from, sign);
+		record->to = sign_extend64(to, sign);
+		record++;
 	}
 	if (record != end)
 		brs_tally(AMD_BRS_EXT_DROPPED_RECORDS, end - record);
@@ -182,7 +225,7 @@ unsigned int brs_lbr_read_stack(struct brs_record *records, bool *complete)
 	return record - records;
 }
 
-static unsigned int read_with_history(struct brs_record *records, bool with_history)
+static __always_inline unsigned int read_with_history(struct brs_record *records, bool with_history)
 {
 	struct lbr_cpu *cpu = this_cpu_ptr(&lbr_cpu);
 	unsigned int nr, nr_older;
@@ -194,6 +237,16 @@ static unsigned int read_with_history(struct brs_record *records, bool with_hist
 	nr_older = min(cpu->nr_older, backend.depth - nr);
 	memcpy(records + nr, cpu->older, nr_older * sizeof(*records));
 	return nr + nr_older;
+}
+
+/* Nothing is recorded from a freeze to its thaw, which may be less than a stack ago. */
+static unsigned int cut_at_thaw(const struct brs_record *records, unsigned int nr)
+{
+	const struct brs_record *older = records + 1, *end = records + nr;
+
+	while (older < end && brs_runs_on_to(older, older[-1].from))
+		older++;
+	return older - records;
 }
 
 static int lbr_read(struct brs_record *records, bool with_history)
@@ -212,13 +265,14 @@ static int lbr_read(struct brs_record *records, bool with_history)
 		return nr;
 
 	/* A stack that ends in this module did not freeze, and shows only the NMI. */
-	if (!within_module_core(records->to, THIS_MODULE)) {
-		cpu->unfrozen_streak = 0;
-		return nr;
+	if (unlikely(records->to >= MODULES_VADDR && within_module_core(records->to, THIS_MODULE))) {
+		if (!has_frozen && this_cpu_inc_return(lbr_cpu.unfrozen) == SUSPECT_STREAK)
+			brs_explain("LBR does not freeze at the overflow, so kernel branches are lost; record with -j any,u");
+		return -ESTALE;
 	}
-	if (++cpu->unfrozen_streak == SUSPECT_STREAK)
-		brs_explain("LBR does not freeze at the overflow, so kernel branches are lost; record with -j any,u");
-	return -ESTALE;
+	if (unlikely(!has_frozen))
+		has_frozen = true;
+	return cpu->last_wants & BIT(BRS_UNTYPED) ? cut_at_thaw(records, nr) : nr;
 }
 
 /* Any counter's overflow freezes the stack, the watchdog's too. */

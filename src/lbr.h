@@ -13,6 +13,7 @@ extern const struct brs_kind brs_recorder_kind;
 const struct brs_backend *brs_lbr_probe(void);
 bool brs_lbr_uses_marker(void);
 unsigned int brs_lbr_read_stack(struct brs_record *records, bool *complete);
+struct brs_filter brs_lbr_current_filter(void);
 int brs_task_switch_attach(void);
 void brs_task_switch_detach(void);
 int brs_history_get(void);

@@ -26,7 +26,7 @@
 #define SELECT_ALL			GENMASK(8, 0)
 
 #define FROM_MISPREDICTED		BIT_ULL(63)
-#define TO_ERRATUM_1452			BIT_ULL(61)
+#define TO_FLAGS_SHIFT			61		/* the erratum 1452 bit, and these: */
 #define TO_SPEC				BIT_ULL(62)
 #define TO_VALID			BIT_ULL(63)
 

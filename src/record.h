@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A branch between the hardware and perf: what both back ends produce. */
+/* Branches on their way from either back end to perf. */
 #ifndef BRS_RECORD_H
 #define BRS_RECORD_H
 
-#include <linux/bits.h>
-#include <linux/types.h>
+#include "abi.h"
 
-#define BRS_MAX_DEPTH	32
+#define BRS_MAX_DEPTH		32
+#define BRS_MAX_STRAIGHT_RUN	4096
 
 enum brs_branch {
 	BRS_UNTYPED,		/* real, but not decoded, or an interrupt within the kernel */
@@ -22,21 +22,32 @@ enum brs_branch {
 	BRS_IRET,
 	BRS_IRQ,
 	BRS_NO_BRANCH,		/* the code does not bear the record out */
-	BRS_NEED_MORE,		/* the classifier wants more bytes */
 };
 
-#define BRS_ANY_BRANCH	(BIT(BRS_NO_BRANCH) - 1)
+#define BRS_ANY_BRANCH		(BIT(BRS_NO_BRANCH) - 1)
+#define BRS_KERNEL_ENTRIES	(BIT(BRS_SYSCALL) | BIT(BRS_INT) | BIT(BRS_IRQ))
+#define BRS_KERNEL_EXITS	(BIT(BRS_SYSRET) | BIT(BRS_IRET))
 
-struct brs_record {
-	u64 from;
-	u64 to;
-	u32 flags;		/* BRS_ENTRY_ bits */
-	u32 branch;		/* enum brs_branch */
+/* Newest first. It begins as a struct perf_branch_stack, and each step works in place. */
+struct brs_stack {
+	u64 nr;
+	u64 hw_idx;
+	struct brs_record records[BRS_MAX_DEPTH];
+	u8 branches[BRS_MAX_DEPTH];	/* each record's enum brs_branch */
+	u32 contents;			/* a bit for each of those, and BRS_TOUCHES_KERNEL */
 };
+
+#define BRS_TOUCHES_KERNEL	BIT(31)
 
 static inline bool brs_in_kernel(u64 address)
 {
 	return (s64)address < 0;
+}
+
+/* Could the code at the record's target have reached @address with no taken branch? */
+static inline bool brs_runs_on_to(const struct brs_record *record, u64 address)
+{
+	return address - record->to <= BRS_MAX_STRAIGHT_RUN;
 }
 
 #endif

@@ -13,9 +13,9 @@
 #define MSR_BRANCH_TO(i)	(0xc0010301 + 2 * (i))
 
 /* The top bits of From and To are flags, reserved or unknown. */
-static inline u64 brs_address(u64 value)
+static inline unsigned int brs_address_sign_bit(void)
 {
-	return sign_extend64(value, boot_cpu_data.x86_virt_bits - 1);
+	return boot_cpu_data.x86_virt_bits - 1;
 }
 
 /* A hypervisor may pass on a CPUID bit without the registers. */

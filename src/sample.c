@@ -27,7 +27,8 @@ struct pt_regs *brs_sample_user_frame(const struct pt_regs *regs)
 /* Registers that say no more than where in user mode the task was. */
 struct pt_regs *brs_sample_blank_frame(struct pt_regs *frame, u64 ip)
 {
-	*frame = (struct pt_regs) { .ip = ip, .cs = __USER_CS, .ss = __USER_DS };
+	/* With a stack pointer of 0, perf writes more of a stack dump than it has room for. */
+	*frame = (struct pt_regs) { .ip = ip, .sp = 8, .cs = __USER_CS, .ss = __USER_DS };
 	return frame;
 }
 

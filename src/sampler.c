@@ -17,18 +17,11 @@
 /* For an event that only counts: the longest that a counter holds. */
 #define COUNTING_PERIOD	(BIT_ULL(47) - 1)
 
-/* Only the NMI uses it. From nr on it is a struct perf_branch_stack. */
-struct sample_buffer {
-	struct brs_record records[BRS_MAX_DEPTH];
-	u64 nr;
-	u64 hw_idx;
-	struct brs_entry entries[BRS_MAX_DEPTH];
-};
+static_assert(sizeof(struct brs_record) == sizeof(struct perf_branch_entry));
+static_assert(offsetof(struct brs_stack, records) == offsetof(struct perf_branch_stack, entries));
 
-static_assert(sizeof(struct brs_entry) == sizeof(struct perf_branch_entry));
-static_assert(offsetof(struct perf_branch_stack, entries) == 2 * sizeof(u64));
-
-static DEFINE_PER_CPU(struct sample_buffer, sample_buffer);
+/* Only the NMI uses it. */
+static DEFINE_PER_CPU(struct brs_stack, sample_stack);
 
 /* perf then offers the event to the PMU of the new type. */
 static int forward(struct perf_event_attr *attr)
@@ -126,12 +119,13 @@ static void sampler_update(struct brs_carrier *carrier)
 }
 
 /* A late NMI often hits the kernel, of which a user-only event must show nothing. */
-static struct pt_regs *user_regs(struct pt_regs *regs, const struct brs_record *record,
-				 unsigned int nr, struct pt_regs *blank)
+static struct pt_regs *user_regs(struct pt_regs *regs, const struct brs_stack *stack,
+				 struct pt_regs *blank)
 {
 	struct pt_regs *frame = brs_sample_user_frame(regs);
+	const struct brs_record *record = stack->records;
 
-	for (; !frame && nr; nr--, record++) {
+	for (; !frame && record < stack->records + stack->nr; record++) {
 		if (!brs_in_kernel(record->to))
 			frame = brs_sample_blank_frame(blank, record->to);
 		else if (!brs_in_kernel(record->from))
@@ -143,18 +137,20 @@ static struct pt_regs *user_regs(struct pt_regs *regs, const struct brs_record *
 static void sample(struct perf_event *event, struct pt_regs *regs)
 {
 	const struct brs_request *request = brs_request_of(event);
-	struct sample_buffer *buffer = this_cpu_ptr(&sample_buffer);
+	struct brs_stack *stack = this_cpu_ptr(&sample_stack);
+	bool in_user_mode = user_mode(regs);
 	struct perf_sample_data data;
 	struct pt_regs blank;
 	unsigned int nr = 0;
 
 	/* History joins records across time that went unrecorded. */
 	if (!event->attr.exclude_host)
-		nr = brs_branch_read(buffer->records, request->wants & BRS_WANT_HISTORY &&
+		nr = brs_branch_read(stack->records, request->wants & BRS_WANT_HISTORY &&
 				     !brs_filter_is_gapless(&request->filter));
+	stack->nr = nr;
 
-	if (event->attr.exclude_kernel && !user_mode(regs))
-		regs = user_regs(regs, buffer->records, nr, &blank);
+	if (event->attr.exclude_kernel && !in_user_mode)
+		regs = user_regs(regs, stack, &blank);
 	if (!regs || brs_sample_on_wrong_side(event)) {
 		brs_tally(AMD_BRS_EXT_DROPPED_RECORDS, nr);
 		brs_sample_discard(event);
@@ -162,14 +158,16 @@ static void sample(struct perf_event *event, struct pt_regs *regs)
 	}
 
 	if (request->classifies)
-		brs_text_classify(buffer->records, nr, request->filter.kernel);
-	buffer->nr = brs_filter_apply(&request->filter, buffer->records, nr, buffer->entries);
-	brs_tally(AMD_BRS_EXT_RECORDS, buffer->nr);
-	brs_tally(AMD_BRS_EXT_DROPPED_RECORDS, nr - buffer->nr);
-	brs_tally(AMD_BRS_EXT_EMPTY_SAMPLES, !buffer->nr);
+		brs_text_classify(stack, request->filter.kernel, in_user_mode);
+	else
+		brs_text_leave_untyped(stack);
+	brs_filter_apply(&request->filter, stack);
+	brs_tally(AMD_BRS_EXT_RECORDS, stack->nr);
+	brs_tally(AMD_BRS_EXT_DROPPED_RECORDS, nr - stack->nr);
+	brs_tally(AMD_BRS_EXT_EMPTY_SAMPLES, !stack->nr);
 
 	perf_sample_data_init(&data, 0, event->hw.last_period);
-	brs_sample_set_branches(&data, event, (struct perf_branch_stack *)&buffer->nr);
+	brs_sample_set_branches(&data, event, (struct perf_branch_stack *)stack);
 	brs_sample_deliver(event, &data, regs);
 }
 
@@ -200,25 +198,27 @@ static const struct brs_carrier_ops carrier_ops = {
 static int sampler_add(struct perf_event *event)
 {
 	struct brs_carrier *carrier;
+	bool in_txn;
 
 	if (!brs_branch_has_room())
 		return -EAGAIN;
 
-	brs_cpu_pmu_join_txn();
-	brs_cpu_pmu_disable();
+	in_txn = event->group_leader->nr_siblings && brs_cpu_pmu_join_txn();
+	if (!in_txn)
+		brs_cpu_pmu_disable();
 	carrier = brs_carrier_add(event, &carrier_ops);
 	if (carrier)
 		brs_branch_add(brs_request_of(event)->wants, carrier->counter);
-	brs_cpu_pmu_enable();
+	if (!in_txn)
+		brs_cpu_pmu_enable();
 	return carrier ? 0 : -EAGAIN;
 }
 
+/* BRS has to be off before its counter stops. */
 static void sampler_del(struct perf_event *event)
 {
-	brs_cpu_pmu_disable();
-	brs_carrier_del(event);
 	brs_branch_del(brs_request_of(event)->wants);
-	brs_cpu_pmu_enable();
+	brs_carrier_del(event);
 }
 
 const struct brs_kind brs_sampler_kind = {

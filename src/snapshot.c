@@ -19,19 +19,16 @@ static bool serves_bpf;
 
 unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
 {
-	static const struct brs_filter everything = {
-		.branches = BRS_ANY_BRANCH,
-		.user = true,
-		.kernel = true,
-	};
-	struct brs_record records[BRS_MAX_DEPTH];
-	unsigned int nr;
+	struct brs_filter filter = brs_lbr_current_filter();
+	struct brs_stack stack;
 	bool complete;
 
-	nr = brs_lbr_read_stack(records, &complete);
-	nr = min(nr, max);
-	brs_text_classify(records, nr, true);
-	return brs_filter_apply(&everything, records, nr, (struct brs_entry *)entries);
+	stack.nr = brs_lbr_read_stack(stack.records, &complete);
+	brs_text_classify(&stack, filter.kernel, false);
+	brs_filter_apply(&filter, &stack);
+	max = min_t(u64, max, stack.nr);
+	memcpy(entries, stack.records, max * sizeof(*entries));
+	return max;
 }
 EXPORT_SYMBOL_GPL(amd_brs_ext_read_stopped);
 

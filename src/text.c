@@ -3,110 +3,101 @@
 
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
 
 #include "insn.h"
 #include "text.h"
 
-#define WORD		sizeof(u64)
-#define MAX_WORDS	(DIV_ROUND_UP(BRS_INSN_MAX_BYTES, WORD) + 1)
+/* A task that jumps to a kernel address chooses a from: keep clear of devices. */
+#define KERNEL_TEXT_SPAN	(MODULES_END - BRS_INSN_REACH - __START_KERNEL_map)
 
-/* Words are aligned, so each is either all there or not at all. */
-static __always_inline bool read_user_word(u64 *word, u64 address)
+static __always_inline enum brs_branch classify_user(struct brs_record *record, bool is_64bit)
 {
-	const u64 __user *source = (const u64 __user *)address;
-
-	if (!user_access_begin(source, WORD))
-		return false;
-	unsafe_get_user(*word, source, fault);
-	user_access_end();
-	return true;
-fault:
-	user_access_end();
-	return false;
-}
-
-static __always_inline bool read_kernel_word(u64 *word, u64 address)
-{
-	/* A task that jumps to a kernel address chooses a from: keep clear of devices. */
-	if (address < __START_KERNEL_map || address >= MODULES_END)
-		return false;
-	__get_kernel_nofault(word, address, u64, fault);
-	return true;
-fault:
-	return false;
-}
-
-static __always_inline bool read_word(u64 *word, u64 address)
-{
-	return brs_in_kernel(address) ? read_kernel_word(word, address) :
-					read_user_word(word, address);
-}
-
-/* Return: BRS_NEED_MORE if the instruction cannot be read. */
-static __always_inline enum brs_branch read_and_classify(struct brs_record *record, bool is_64bit)
-{
-	unsigned int skip = record->from % WORD, nr = 0;
-	u64 address = record->from - skip;
 	enum brs_branch branch;
-	u64 words[MAX_WORDS];
 
-	/* Two words are nearly always enough, but touch the next page only if needed. */
-	if (!PAGE_ALIGNED(address + WORD) && !read_word(&words[nr++], address))
-		return BRS_NEED_MORE;
-	do {
-		if (!read_word(&words[nr], address + nr * WORD))
-			return BRS_NEED_MORE;
-		nr++;
-		branch = brs_insn_classify((u8 *)words + skip, nr * WORD - skip, is_64bit, record);
-	} while (branch == BRS_NEED_MORE && nr < MAX_WORDS);
+	if (!user_access_begin((const void __user *)record->from, BRS_INSN_REACH))
+		return BRS_NO_BRANCH;
+	branch = brs_insn_classify(record, is_64bit, true);
+	user_access_end();
 	return branch;
 }
 
 /* Interrupts and faults leave no trace in the code: go by where the record leads. */
-static enum brs_branch allow_for_interrupts(const struct brs_record *record, enum brs_branch branch)
+static __always_inline enum brs_branch classify_kernel(struct brs_record *record)
 {
-	if (!brs_in_kernel(record->from))
-		return branch == BRS_SYSCALL || branch == BRS_INT ? branch : BRS_IRQ;
-	if (!brs_in_kernel(record->to))
+	enum brs_branch branch = brs_insn_classify(record, true, false);
+
+	if (unlikely(!brs_in_kernel(record->to)))
 		return branch == BRS_SYSRET ? branch : BRS_IRET;
 	return branch == BRS_NO_BRANCH ? BRS_UNTYPED : branch;
 }
 
-/* The kernel's own copy also knows whether current's page tables are the ones loaded. */
-static bool can_read_user(u64 address)
+/*
+ * Whatever is not kernel text, or plain 64-bit user code that is known to be mapped.
+ * The kernel's own copy can tell whether current's page tables are the ones loaded.
+ */
+static noinline enum brs_branch classify_with_care(struct brs_record *record, bool *mapped)
 {
+	bool is_64bit = record->from > U32_MAX || user_64bit_mode(task_pt_regs(current));
+	enum brs_branch branch = BRS_NO_BRANCH;
 	u8 byte;
 
-	return !copy_from_user_nmi(&byte, (const void __user *)address, 1);
+	if (brs_in_kernel(record->from))
+		return BRS_NO_BRANCH;
+	if (*mapped || !copy_from_user_nmi(&byte, (const void __user *)record->from, 1)) {
+		*mapped = true;
+		branch = classify_user(record, is_64bit);
+	}
+	if (!brs_in_kernel(record->to))
+		return branch;
+	return branch == BRS_SYSCALL || branch == BRS_INT ? branch : BRS_IRQ;
 }
 
 /**
  * brs_text_classify() - set each record's kind, and undo fusion
- * @records: made by the current task
- * @nr: how many
- * @kernel: if false, records with an end in the kernel are left alone
+ * @stack: made by the current task
+ * @kernel: if false, records with an end in the kernel are left untyped
+ * @mapped: the task was interrupted in user mode, so its page tables are loaded
  */
-void brs_text_classify(struct brs_record *records, unsigned int nr, bool kernel)
+void brs_text_classify(struct brs_stack *stack, bool kernel, bool mapped)
 {
-	bool user_64bit = user_64bit_mode(task_pt_regs(current)), user_readable = false;
-	struct brs_record *record;
+	struct brs_record *record = stack->records, *end = record + stack->nr;
+	u64 limit = user_64bit_mode(task_pt_regs(current)) ? S64_MAX : 0;
+	u64 plain_below = mapped ? limit : 0;
+	u64 kernel_span = kernel ? KERNEL_TEXT_SPAN : 0;
+	u8 *branches = stack->branches;
+	u32 contents = 0;
 
 	pagefault_disable();
-	for (record = records; record < records + nr; record++) {
-		bool touches_kernel = brs_in_kernel(record->from | record->to);
-		bool from_kernel = brs_in_kernel(record->from);
-		enum brs_branch branch = BRS_NEED_MORE;
+	for (; record < end; record++) {
+		u64 ends = record->from | record->to;
+		enum brs_branch branch = BRS_UNTYPED;
 
-		if (touches_kernel && !kernel)
-			continue;
-		if (!user_readable && !from_kernel)
-			user_readable = can_read_user(record->from);
-		if (user_readable || from_kernel)
-			branch = read_and_classify(record, user_64bit || record->from > U32_MAX);
-		if (touches_kernel)
-			branch = allow_for_interrupts(record, branch);
-		record->branch = branch == BRS_NEED_MORE ? BRS_NO_BRANCH : branch;
+		if (likely(ends < plain_below)) {
+			branch = classify_user(record, true);
+		} else if (record->from - __START_KERNEL_map < kernel_span) {
+			contents |= BRS_TOUCHES_KERNEL;
+			branch = classify_kernel(record);
+		} else {
+			contents |= brs_in_kernel(ends) ? BRS_TOUCHES_KERNEL : 0;
+			if (kernel || !brs_in_kernel(ends))
+				branch = classify_with_care(record, &mapped);
+			plain_below = mapped ? limit : 0;
+		}
+		*branches++ = branch;
+		contents |= 1U << branch;
 	}
 	pagefault_enable();
+	stack->contents = contents;
+}
+
+/* For records that need no correction, when nobody asks for their kind. */
+void brs_text_leave_untyped(struct brs_stack *stack)
+{
+	const struct brs_record *record = stack->records, *end = record + stack->nr;
+	u64 ends = 0;
+
+	for (; record < end; record++)
+		ends |= record->from | record->to;
+	memset(stack->branches, BRS_UNTYPED, sizeof(stack->branches));
+	stack->contents = BIT(BRS_UNTYPED) | (brs_in_kernel(ends) ? BRS_TOUCHES_KERNEL : 0);
 }

@@ -16,11 +16,10 @@ check: $(addprefix $(O)/,$(PROPERTIES) disassembly)
 	for test in $(PROPERTIES); do $(O)/$$test || exit; done
 	for binary in libc libc32 kernel; do ./listing $$binary | $(O)/disassembly $$binary || exit; done
 
-$(O)/random_bytes $(O)/disassembly: $(SRC)/insn.c
 $(O)/filter_rules: $(SRC)/filter.c
 $(O)/ibs_rounds: $(SRC)/ibs_period.c
 $(O)/ibs_sources: $(SRC)/ibs_memory.c
 
-$(O)/%: %.c ../programs/lib/report.c $(wildcard *.h $(SRC)/*.h)
+$(O)/%: %.c ../programs/lib/report.c $(wildcard *.h shim/*/*.h $(SRC)/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "insn.h"
+#include "classify.h"
 #include "lib/report.h"
 
 struct line {
@@ -15,7 +15,7 @@ struct line {
 	bool direct, fusable;
 };
 
-static unsigned long wrong, pairs, seen[BRS_NEED_MORE];
+static unsigned long wrong, pairs, seen[BRS_NO_BRANCH + 1];
 static bool is_64bit;
 
 /* @list is words, each between spaces. */
@@ -82,6 +82,9 @@ static bool parse(char *text, struct line *line)
 	line->branch = branch_named(name, operand, line->direct);
 	line->direct &= line->branch == BRS_COND || line->branch == BRS_JUMP ||
 			line->branch == BRS_CALL;
+	/* Only data that is taken for code has a branch with a 16-bit displacement. */
+	if (line->direct && line->size > 2 && line->bytes[0] == 0x66 && line->size < 6)
+		return false;
 	line->fusable = is_among(name, " add or adc sbb and sub xor cmp test inc dec ");
 	return true;
 }
@@ -90,14 +93,14 @@ static void expect(const u8 *code, unsigned int size, struct brs_record record,
 		   enum brs_branch branch, u64 from)
 {
 	u64 address = record.from;
-	enum brs_branch got = brs_insn_classify(code, size, is_64bit, &record);
+	enum brs_branch got = classify(code, size, is_64bit, &record);
 
-	if ((got != branch || record.from != from) && wrong++ < 10)
+	if ((got != branch || record.from != from || window.wanted > size) && wrong++ < 10)
 		note("%llx: got %d from %llx, not %d from %llx", address, got, record.from, branch,
 		     from);
 }
 
-/* Each is given no more bytes than the two instructions have. */
+/* It may not even try to read past the instruction, or the pair. */
 static void compare(const struct line *line, const struct line *next)
 {
 	struct brs_record record = { .from = line->address, .to = line->target };

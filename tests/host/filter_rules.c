@@ -10,9 +10,10 @@
 #define HANDLER	0x7f0000000000ULL
 #define KERNEL	0xffffffff81000000ULL
 
-/* A record's flags are its index, so that an entry can be traced back to it. */
+/* A record's flags are its index, so that it can be traced back. */
 struct run {
 	struct brs_record records[BRS_MAX_DEPTH];
+	enum brs_branch branches[BRS_MAX_DEPTH];
 	bool diverted[BRS_MAX_DEPTH];	/* a return to user mode somewhere new */
 	unsigned int nr;
 };
@@ -30,36 +31,44 @@ static void make_run(struct run *run)
 		run->diverted[i] = crosses && brs_in_kernel(ip) && !below(3);
 		if (!crosses) {
 			record->to = (brs_in_kernel(ip) ? KERNEL : code) + below(1 << 20);
-			record->branch = below(20) ? BRS_COND + below(6) : BRS_NO_BRANCH;
+			run->branches[i] = below(20) ? BRS_COND + below(6) : BRS_NO_BRANCH;
 		} else if (!brs_in_kernel(ip)) {
 			left_at = record->from;
 			record->to = KERNEL;
-			record->branch = BRS_SYSCALL;
+			run->branches[i] = BRS_SYSCALL;
 		} else {
 			if (run->diverted[i])
 				code = code == USER ? HANDLER : code + HANDLER / 1024;
 			record->to = run->diverted[i] ? code : left_at + 2;
-			record->branch = BRS_SYSRET;
+			run->branches[i] = BRS_SYSRET;
 		}
 		ip = record->to;
 	}
 }
 
 /* A user-only LBR never records a branch into the kernel. */
-static unsigned int as_hardware_filters(const struct run *run, bool user_only,
-					struct brs_record *records)
+static struct brs_stack as_recorded(const struct run *run, bool user_only)
 {
-	unsigned int nr = 0;
+	struct brs_stack stack = {};
 
-	for (unsigned int i = 0; i < run->nr; i++)
-		if (!user_only || !brs_in_kernel(run->records[i].to))
-			records[nr++] = run->records[i];
-	return nr;
+	for (unsigned int i = 0; i < run->nr; i++) {
+		const struct brs_record *record = &run->records[i];
+
+		if (user_only && brs_in_kernel(record->to))
+			continue;
+		stack.branches[stack.nr] = run->branches[i];
+		stack.records[stack.nr++] = *record;
+		stack.contents |= BIT(run->branches[i]) |
+				  (brs_in_kernel(record->from | record->to) ? BRS_TOUCHES_KERNEL : 0);
+	}
+	return stack;
 }
 
-static bool is_allowed(const struct brs_filter *filter, const struct brs_record *record)
+static bool is_allowed(const struct brs_filter *filter, const struct run *run, unsigned int i)
 {
-	return filter->branches & BIT(record->branch) &&
+	const struct brs_record *record = &run->records[i];
+
+	return filter->branches & BIT(run->branches[i]) &&
 	       (filter->kernel || !brs_in_kernel(record->from | record->to)) &&
 	       (filter->user || brs_in_kernel(record->to));
 }
@@ -91,21 +100,22 @@ static void check_random_runs(void)
 	unsigned long forbidden = 0, disordered = 0, gaps = 0, lost = 0, cut = 0;
 
 	for (int i = 0; i < CASES; i++) {
-		struct brs_record records[BRS_MAX_DEPTH];
-		struct brs_entry entries[BRS_MAX_DEPTH];
+		struct brs_stack stack;
+		const struct brs_record *entries = stack.records;
 		unsigned int nr, allowed = 0, troubles = 0;
 		struct brs_filter filter;
 		struct run run;
 
 		make_run(&run);
 		brs_filter_parse(&filter, random_request());
-		nr = as_hardware_filters(&run, !filter.kernel && below(2), records);
-		nr = brs_filter_apply(&filter, records, nr, entries);
+		stack = as_recorded(&run, !filter.kernel && below(2));
+		brs_filter_apply(&filter, &stack);
+		nr = stack.nr;
 
 		for (unsigned int n = 0; n < nr; n++) {
 			const struct brs_record *record = &run.records[entries[n].flags];
 
-			forbidden += !is_allowed(&filter, record) ||
+			forbidden += !is_allowed(&filter, &run, entries[n].flags) ||
 				     entries[n].from != record->from || entries[n].to != record->to;
 			if (!n)
 				continue;
@@ -114,8 +124,8 @@ static void check_random_runs(void)
 				has_gap(&run, &filter, entries[n - 1].flags, entries[n].flags);
 		}
 		for (unsigned int n = 0; n < run.nr; n++) {
-			allowed += is_allowed(&filter, &run.records[n]);
-			troubles += run.diverted[n] || run.records[n].branch == BRS_NO_BRANCH;
+			allowed += is_allowed(&filter, &run, n);
+			troubles += run.diverted[n] || run.branches[n] == BRS_NO_BRANCH;
 		}
 		cut += nr < allowed;
 		lost += nr < allowed && (!brs_filter_is_gapless(&filter) ||
@@ -129,16 +139,20 @@ static void check_random_runs(void)
 
 static void check_entry_layout(void)
 {
-	struct brs_record call = { USER, USER + 1, BRS_ENTRY_MISPREDICTED | BRS_ENTRY_SPECULATIVE,
-				   BRS_IND_CALL };
+	struct brs_stack stack = {
+		.nr = 1,
+		.records = { { USER, USER + 1, BRS_RECORD_MISPREDICTED | BRS_RECORD_SPECULATIVE } },
+		.branches = { BRS_IND_CALL },
+		.contents = BIT(BRS_IND_CALL),
+	};
 	struct perf_branch_entry abi;
 	struct brs_filter filter;
-	struct brs_entry entry;
 
 	brs_filter_parse(&filter, PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_TYPE_SAVE |
 			 PERF_SAMPLE_BRANCH_PRIV_SAVE);
-	require(brs_filter_apply(&filter, &call, 1, &entry) == 1, "no type means any");
-	memcpy(&abi, &entry, sizeof(abi));
+	brs_filter_apply(&filter, &stack);
+	require(stack.nr == 1, "no type means any");
+	memcpy(&abi, stack.records, sizeof(abi));
 	check(abi.mispred && !abi.predicted && abi.type == PERF_BR_IND_CALL &&
 	      abi.spec == PERF_BR_SPEC_CORRECT_PATH && abi.priv == PERF_BR_PRIV_USER &&
 	      !abi.cycles && !abi.new_type && !abi.reserved, "an entry reads right as perf's own");

@@ -15,6 +15,7 @@
 #include "measure.h"
 
 #define PERIOD		2003
+#define ANY_NUMBER	1e9
 #define IBS_PERIOD	0x4000
 #define USUAL_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define ALL_BRANCHES	(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
@@ -48,7 +49,7 @@ static void print_row(const char *what, const char *how, const struct cost *cost
 
 	printf("| %s %s | %s | %.0f / %.0f | %.0f / %.0f | %.2f | %s |\n", backend, what, how,
 	       costs[KERNEL].insns, costs[KERNEL].accesses, costs[OURS].insns, costs[OURS].accesses,
-	       ratio, met ? "met" : "MISSED");
+	       ratio, !goal.ratio && goal.accesses == ANY_NUMBER ? "" : met ? "met" : "MISSED");
 	fflush(stdout);
 }
 
@@ -128,6 +129,19 @@ static void compare_switches(const char *how, void (*load)(void), struct cost ba
 	print_row(load == switch_to_bystander ? "out and back" : "switch", how, costs, goal);
 }
 
+/* What perf spends on any event at all, whatever its driver. */
+static void print_floor(const char *what, void (*load)(void), struct cost bare)
+{
+	struct watch dummy = { .attr = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY) };
+	double insns;
+
+	dummy.attr.inherit = 1;
+	dummy.attr.sample_type = USUAL_FIELDS;
+	insns = added_cost(&dummy, load, bare, SWITCHES).insns;
+	printf("| %s %s | perf's own share: a dummy event | %.0f / 0 | %.0f / 0 | | |\n", backend,
+	       what, insns, insns);
+}
+
 /* Run first: perf's own hooks linger for a second after the last event. */
 static void compare_all_switches(struct goal between, struct goal out)
 {
@@ -136,6 +150,7 @@ static void compare_all_switches(struct goal between, struct goal out)
 
 	compare_switches("watched threads, user only", switch_between_threads, threads,
 			 BRANCH_ANY_USER, false, between);
+	print_floor("switch", switch_between_threads, threads);
 	compare_switches("system-wide, with kernel", switch_between_threads, threads,
 			 ALL_BRANCHES, true, between);
 	compare_switches("user only", switch_to_bystander, bystander, BRANCH_ANY_USER, false, out);
@@ -204,8 +219,8 @@ static void compare_opens(void)
 		close(fd);
 	}
 	close(keeps_perf_hooked);
-	print_row("open and close", "the only event", first, (struct goal) { 0, 1e9 });
-	print_row("open and close", "a further event", further, (struct goal) { 0, -1 });
+	print_row("open and close", "the only event", first, (struct goal) { 0, ANY_NUMBER });
+	print_row("open and close", "a further event", further, (struct goal) { 0, ANY_NUMBER });
 }
 
 static void bench_lbr(void)
@@ -225,7 +240,7 @@ static void bench_brs(void)
 
 static void bench_ibs(void)
 {
-	struct goal goal = { 1 / 1.15, 1e9 };
+	struct goal goal = { 1 / 1.15, ANY_NUMBER };
 
 	compare_ibs("IP", false, 0, goal);
 	compare_ibs("address, source, weight", false,
