@@ -30,7 +30,8 @@ struct branch_cpu {
 
 static DEFINE_PER_CPU(struct branch_cpu, branch_cpu);
 
-/* What runs at every switch is called directly. */
+/* What runs at every switch or sample is called directly. */
+DEFINE_STATIC_CALL_NULL(brs_backend_read, *brs_backend->read);
 DEFINE_STATIC_CALL_NULL(brs_backend_start, *brs_backend->start);
 DEFINE_STATIC_CALL_NULL(brs_backend_stop, *brs_backend->stop);
 DEFINE_STATIC_CALL_NULL(brs_backend_reset, *brs_backend->reset);
@@ -194,7 +195,7 @@ static void restart(struct irq_work *work)
 unsigned int brs_branch_read(struct brs_record *records, bool with_history)
 {
 	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
-	int nr = brs_backend->read(records, with_history && cpu->task == current);
+	int nr = static_call(brs_backend_read)(records, with_history && cpu->task == current);
 
 	if (likely(nr > 0))
 		return nr;
@@ -212,6 +213,7 @@ void brs_branch_init(void)
 		per_cpu(branch_cpu, cpu).restart = BRS_HARD_IRQ_WORK(restart);
 	if (!brs_backend)
 		return;
+	static_call_update(brs_backend_read, brs_backend->read);
 	static_call_update(brs_backend_start, brs_backend->start);
 	static_call_update(brs_backend_stop, brs_backend->stop);
 	static_call_update(brs_backend_reset, brs_backend->reset);

@@ -191,7 +191,7 @@ static void fill_dump(struct perf_event *event, struct perf_sample_data *data, u
  * registers are those at the NMI, which may have hit the other side of a system call.
  */
 static void fill_frames(struct perf_event *event, struct perf_sample_data *data,
-			struct pt_regs *tagged, struct pt_regs *blank)
+			struct pt_regs *tagged)
 {
 	struct pt_regs *regs = __this_cpu_read(interrupted_regs), *user = regs;
 	unsigned long ip = tagged->ip, exact = tagged->flags & PERF_EFLAGS_EXACT;
@@ -199,7 +199,7 @@ static void fill_frames(struct perf_event *event, struct perf_sample_data *data,
 	if (!user_mode(regs))
 		user = brs_sample_user_frame(regs);
 	if (!user_mode(regs) && user_mode(tagged)) {
-		user = user ?: brs_sample_blank_frame(blank, ip);
+		user = user ?: brs_sample_blank_frame(ip);
 		regs = user;
 		*tagged = *user;
 		tagged->ip = ip;
@@ -232,7 +232,6 @@ void brs_ibs_sample(struct perf_event *event, struct perf_sample_data *carried,
 {
 	const struct brs_request *request = brs_request_of(event);
 	struct perf_sample_data data;
-	struct pt_regs blank;
 
 	perf_sample_data_init(&data, 0, event->hw.last_period);
 	if (is_excluded(event, tagged) ||
@@ -241,6 +240,6 @@ void brs_ibs_sample(struct perf_event *event, struct perf_sample_data *carried,
 		return;
 	}
 	if (request->needs_nmi_regs)
-		fill_frames(event, &data, tagged, &blank);
+		fill_frames(event, &data, tagged);
 	brs_sample_deliver(event, &data, tagged);
 }

@@ -188,20 +188,26 @@ unreadable:
 /* Is it a branch, and if a direct one, does it lead to @to? The low halves tell that. */
 static __always_inline bool insn_can_reach(struct insn_cursor *insn, unsigned int entry, u32 to)
 {
+	u32 target;
 	s32 far;
 	s8 near;
 
 	if (entry & INSN_IMM8) {
 		insn_peek(near, insn, unreadable);
-		return (u32)(insn->at + sizeof(near) + near) == to;
-	}
-	if (!(entry & INSN_IMM))
-		return entry != INSN_OTHER;
-	/* With 16 bits it would leave for the lowest 64 KiB, where no code runs. */
-	if (insn_has_short_immediate(insn))
+		target = insn->at + sizeof(near) + near;
+	} else if (entry & INSN_IMM) {
+		/* With 16 bits it would leave for the lowest 64 KiB, where no code runs. */
+		if (insn_has_short_immediate(insn))
+			return false;
+		insn_peek(far, insn, unreadable);
+		target = insn->at + sizeof(far) + far;
+	} else if (entry != INSN_OTHER) {
+		return true;
+	} else {
 		return false;
-	insn_peek(far, insn, unreadable);
-	return (u32)(insn->at + sizeof(far) + far) == to;
+	}
+	if (likely(target == to))
+		return true;
 unreadable:
 	return false;
 }

@@ -24,8 +24,10 @@
  */
 struct lbr_cpu {
 	bool on;
-	bool freeze;		/* outlives a stop, which saves four accesses a switch */
-	u32 last_wants, last_select;
+	/* These three outlive a stop, which saves four accesses a switch. */
+	u32 wants;
+	u32 select;
+	bool freeze;
 	unsigned int unfrozen;
 	unsigned int nr_older;	/* restored history, which lies under the marker */
 	struct brs_record older[BRS_MAX_DEPTH];
@@ -119,13 +121,14 @@ static void lbr_start(u32 wants, int counter, bool intact)
 {
 	struct lbr_cpu *cpu = this_cpu_ptr(&lbr_cpu);
 
-	/* Frozen, a stack ends before the sampled IP: bear that only to keep the NMI out. */
-	set_freeze(cpu, backend.samples_kernel && wants & BRS_WANT_KERNEL && wants & BRS_WANT_PMI);
-	if (wants != cpu->last_wants) {
-		cpu->last_wants = wants;
-		cpu->last_select = select_for(wants);
+	if (wants != cpu->wants) {
+		cpu->wants = wants;
+		cpu->select = select_for(wants);
+		/* Frozen, a stack ends before the sampled IP: bear that only to keep the NMI out. */
+		set_freeze(cpu, backend.samples_kernel && wants & BRS_WANT_KERNEL &&
+			   wants & BRS_WANT_PMI);
 	}
-	brs_wrmsr(MSR_LBR_SELECT_V2, cpu->last_select);
+	brs_wrmsr(MSR_LBR_SELECT_V2, cpu->select);
 	if (!intact)
 		empty_stack();
 	brs_wrmsr(MSR_BRANCH_CONTROL, CONTROL_LBR_ENABLE);
@@ -149,6 +152,7 @@ static void lbr_reset(void)
 /* The kernel's own driver reads past a marker. */
 static void lbr_release(void)
 {
+	this_cpu_write(lbr_cpu.wants, 0);
 	set_freeze(this_cpu_ptr(&lbr_cpu), false);
 	brs_wrmsr(MSR_LBR_SELECT_V2, 0);
 	brs_lbr_wipe(backend.depth);
@@ -244,7 +248,7 @@ static unsigned int cut_at_thaw(const struct brs_record *records, unsigned int n
 {
 	const struct brs_record *older = records + 1, *end = records + nr;
 
-	while (older < end && brs_runs_on_to(older, older[-1].from))
+	while (likely(older < end && brs_runs_on_to(older, older[-1].from)))
 		older++;
 	return older - records;
 }
@@ -272,7 +276,7 @@ static int lbr_read(struct brs_record *records, bool with_history)
 	}
 	if (unlikely(!has_frozen))
 		has_frozen = true;
-	return cpu->last_wants & BIT(BRS_UNTYPED) ? cut_at_thaw(records, nr) : nr;
+	return cpu->wants & BIT(BRS_UNTYPED) ? cut_at_thaw(records, nr) : nr;
 }
 
 /* Any counter's overflow freezes the stack, the watchdog's too. */

@@ -7,6 +7,9 @@
 #include "symbols.h"
 #include "tally.h"
 
+/* Only the NMI uses it, for one sample at a time. */
+static DEFINE_PER_CPU(struct pt_regs, blank_frame);
+
 /**
  * brs_sample_user_frame() - the user registers behind an NMI that hit the kernel
  * @regs: the interrupted ones
@@ -25,8 +28,10 @@ struct pt_regs *brs_sample_user_frame(const struct pt_regs *regs)
 }
 
 /* Registers that say no more than where in user mode the task was. */
-struct pt_regs *brs_sample_blank_frame(struct pt_regs *frame, u64 ip)
+struct pt_regs *brs_sample_blank_frame(u64 ip)
 {
+	struct pt_regs *frame = this_cpu_ptr(&blank_frame);
+
 	/* With a stack pointer of 0, perf writes more of a stack dump than it has room for. */
 	*frame = (struct pt_regs) { .ip = ip, .sp = 8, .cs = __USER_CS, .ss = __USER_DS };
 	return frame;

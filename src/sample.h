@@ -15,7 +15,7 @@ static inline bool brs_sample_on_wrong_side(const struct perf_event *event)
 }
 
 struct pt_regs *brs_sample_user_frame(const struct pt_regs *regs);
-struct pt_regs *brs_sample_blank_frame(struct pt_regs *frame, u64 ip);
+struct pt_regs *brs_sample_blank_frame(u64 ip);
 void brs_sample_deliver(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs);
 void brs_sample_discard(struct perf_event *event);

@@ -119,17 +119,16 @@ static void sampler_update(struct brs_carrier *carrier)
 }
 
 /* A late NMI often hits the kernel, of which a user-only event must show nothing. */
-static struct pt_regs *user_regs(struct pt_regs *regs, const struct brs_stack *stack,
-				 struct pt_regs *blank)
+static struct pt_regs *user_regs(struct pt_regs *regs, const struct brs_stack *stack)
 {
 	struct pt_regs *frame = brs_sample_user_frame(regs);
 	const struct brs_record *record = stack->records;
 
 	for (; !frame && record < stack->records + stack->nr; record++) {
 		if (!brs_in_kernel(record->to))
-			frame = brs_sample_blank_frame(blank, record->to);
+			frame = brs_sample_blank_frame(record->to);
 		else if (!brs_in_kernel(record->from))
-			frame = brs_sample_blank_frame(blank, record->from);
+			frame = brs_sample_blank_frame(record->from);
 	}
 	return frame;
 }
@@ -140,7 +139,6 @@ static void sample(struct perf_event *event, struct pt_regs *regs)
 	struct brs_stack *stack = this_cpu_ptr(&sample_stack);
 	bool in_user_mode = user_mode(regs);
 	struct perf_sample_data data;
-	struct pt_regs blank;
 	unsigned int nr = 0;
 
 	/* History joins records across time that went unrecorded. */
@@ -150,7 +148,7 @@ static void sample(struct perf_event *event, struct pt_regs *regs)
 	stack->nr = nr;
 
 	if (event->attr.exclude_kernel && !in_user_mode)
-		regs = user_regs(regs, stack, &blank);
+		regs = user_regs(regs, stack);
 	if (!regs || brs_sample_on_wrong_side(event)) {
 		brs_tally(AMD_BRS_EXT_DROPPED_RECORDS, nr);
 		brs_sample_discard(event);
