@@ -115,24 +115,37 @@ void brs_carriers_power(bool on)
 	restart_bound(false);
 }
 
+/*
+ * A sample reads, and may throttle, the whole group. Another hardware PMU's
+ * members expect to be safe from that while perf is at work on them.
+ */
+static bool group_is_changing(struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader;
+
+	return leader->nr_siblings && !(leader->group_caps & PERF_EV_CAP_SOFTWARE) &&
+	       raw_spin_is_locked(&event->ctx->lock);
+}
+
 static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		     struct pt_regs *regs)
 {
 	struct brs_carrier *carrier = counter->overflow_handler_context;
 	struct perf_event *event = carrier->event;
 
+	if (unlikely(event->hw.state || group_is_changing(event)))
+		restart_later(carrier);
+	collect(carrier);
+	carrier->ops->overflow(carrier, data, regs);
+
 	/*
 	 * Only the event may be throttled, since perf would never restart the
 	 * carrier. At one sample a tick it is anyway, and then so is an event
 	 * that samples.
 	 */
-	if (unlikely(counter->hw.interrupts == THROTTLED || event->hw.state ||
-		     !is_sampling_event(event)))
+	if (unlikely(counter->hw.interrupts == THROTTLED || !is_sampling_event(event)))
 		restart_later(carrier);
 	counter->hw.interrupts = 0;
-
-	collect(carrier);
-	carrier->ops->overflow(carrier, data, regs);
 }
 
 /* Return: NULL if the hardware is busy. For a core counter, disable the cpu PMU first. */

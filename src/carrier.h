@@ -31,14 +31,14 @@ struct brs_carrier_ops {
 	void (*unload)(struct brs_carrier *carrier);
 	/* Bring the event's count and period_left up to date. May halt. */
 	void (*update)(struct brs_carrier *carrier);
-	/* In NMI. */
+	/* In NMI. If the carrier is stale, quieten it so that the irq_work gets to run. */
 	void (*overflow)(struct brs_carrier *carrier, struct perf_sample_data *data,
 			 struct pt_regs *regs);
 };
 
 static inline bool brs_carrier_is_sampling(const struct brs_carrier *carrier)
 {
-	return carrier->live && !carrier->event->hw.state;
+	return carrier->live && !carrier->stale && is_sampling_event(carrier->event);
 }
 
 void brs_carriers_provide(enum brs_unit unit, struct pmu *pmu, unsigned int per_cpu);

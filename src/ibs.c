@@ -202,7 +202,7 @@ static void ibs_overflow(struct brs_carrier *carrier, struct perf_sample_data *d
 	bool ends_period = plan->running.ends_period;
 
 	plan->running = plan->queued;
-	if (brs_carrier_is_sampling(carrier) && is_sampling_event(event)) {
+	if (brs_carrier_is_sampling(carrier)) {
 		/* A sample stands for what was really counted, so that the periods add up. */
 		event->hw.last_period = local64_read(&event->hw.prev_count);
 		local64_set(&event->hw.period_left, plan->running.left);
@@ -215,8 +215,8 @@ static void ibs_overflow(struct brs_carrier *carrier, struct perf_sample_data *d
 	}
 	queue_round(carrier, plan);
 
-	/* The driver rearms whatever we do. A long round lets the irq_work in to stop it. */
-	if (event->hw.state)
+	/* The driver rearms whatever we do, so a long round is as quiet as it gets. */
+	if (carrier->stale)
 		carrier->counter->hw.sample_period = BRS_IBS_SHORT_MAX;
 }
 

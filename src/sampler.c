@@ -174,14 +174,13 @@ static void sampler_overflow(struct brs_carrier *carrier, struct perf_sample_dat
 {
 	struct perf_event *event = carrier->event;
 
-	if (brs_carrier_is_sampling(carrier) && is_sampling_event(event)) {
+	if (brs_carrier_is_sampling(carrier)) {
 		sampler_unload(carrier);
 		event->hw.last_period = data->period;
 		sample(event, regs);
 		pass_period(carrier);
 	}
-	/* Back-to-back NMIs would keep the irq_work that stops it from ever running. */
-	if (event->hw.state && carrier->live)
+	if (carrier->stale && carrier->live)
 		carrier->counter->pmu->stop(carrier->counter, 0);
 }
 
