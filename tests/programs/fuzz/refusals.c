@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A refusal needs one logged reason, unless it is not the module's. That is never
+ * assumed from the errno: a twin of the request, which the module has no say in,
+ * must be refused in the same way.
+ */
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "fuzz.h"
+#include "lib/kmsg.h"
+
+#define NO_SUCH_CLOCK	1000
+
+/* By value, since perf writes to an attr whose size it dislikes. */
+static int open_request(struct request request)
+{
+	return syscall(SYS_perf_event_open, &request.attr, request.pid, request.cpu, request.group,
+		       request.flags);
+}
+
+static bool fails_with(struct request twin, int error)
+{
+	int fd = open_request(twin);
+
+	if (fd < 0)
+		return errno == error && !kmsg_new_lines();
+	close(fd);
+	return false;
+}
+
+static bool has_stack(const struct request *request)
+{
+	return request->attr.sample_type & PERF_SAMPLE_BRANCH_STACK;
+}
+
+static struct request without_stack(struct request request)
+{
+	request.attr.sample_type &= ~PERF_SAMPLE_BRANCH_STACK;
+	return request;
+}
+
+static bool perf_refuses(struct request twin, int error)
+{
+	twin.attr.type = PERF_TYPE_SOFTWARE;
+	twin.attr.config = PERF_COUNT_SW_DUMMY;
+	/* perf gives this clock only to a PMU that has no NMI. */
+	if (twin.attr.clockid == CLOCK_REALTIME)
+		twin.attr.clockid = NO_SUCH_CLOCK;
+
+	/* perf checks the filter first, and then a software event refuses any stack. */
+	return (error != EOPNOTSUPP && fails_with(twin, error)) ||
+	       fails_with(without_stack(twin), error);
+}
+
+static bool is_forwarded(const struct request *request)
+{
+	bool is_member = request->group >= 0 && !(request->flags & PERF_FLAG_FD_NO_GROUP);
+
+	return names_our_pmu(request) && is_core_event(request) &&
+	       (!has_stack(request) || (is_member && !request->attr.sample_period));
+}
+
+static bool cpu_pmu_refuses(struct request twin, int error)
+{
+	if (is_forwarded(&twin)) {
+		twin.attr.type = PERF_TYPE_RAW;
+		twin.attr.config = twin.attr.config ?: EVENT_TAKEN_BRANCHES;
+	}
+	return names_cpu_pmu(&twin) && fails_with(without_stack(twin), error);
+}
+
+/*
+ * The one known exception. Where config names the PMU, perf does not offer an adopted
+ * event again, and it has cleared those bits before the module could see them.
+ */
+static bool is_lost_in_adoption(const struct request *request, int error)
+{
+	return error == ENOENT && names_cpu_pmu(request) && request->attr.type != PERF_TYPE_RAW &&
+	       request->attr.config >> PERF_PMU_TYPE_SHIFT == PERF_TYPE_RAW;
+}
+
+static bool concerns_us(const struct request *request)
+{
+	return names_our_pmu(request) ||
+	       (names_cpu_pmu(request) && has_stack(request) && !request->attr.precise_ip);
+}
+
+/* Return: whether a refusal was silent, and so still has to be accounted for. */
+static bool judge_log(const struct request *request, int error)
+{
+	int lines = kmsg_new_lines();
+	const char *cure = strstr(kmsg_last_line(), "; ");
+
+	if (!lines)
+		return error;
+	if (lines > 1 || !cure || !cure[2])
+		fault(BAD_LOGS, request, "the log is not one line of cause and cure");
+	else if (error)
+		count(EXPLAINED);
+	else if (fault(BAD_LOGS, request, "a call that succeeded logged a line"))
+		note("  %s", kmsg_last_line());
+	return false;
+}
+
+static void judge_silence(const struct request *request, int error, bool twin_is_refused)
+{
+	if (twin_is_refused)
+		count(REFUSED_BY_PERF);
+	else if (fault(BAD_LOGS, request, "a refusal has no logged reason"))
+		note("  %s", strerror(error));
+}
+
+int judged_open(const struct request *request)
+{
+	int fd, error;
+
+	pthread_mutex_lock(&shared->log_lock);
+	kmsg_mark();
+	fd = open_request(*request);
+	error = fd < 0 ? errno : 0;
+	if (judge_log(request, error) && concerns_us(request) &&
+	    !is_lost_in_adoption(request, error))
+		judge_silence(request, error,
+			      perf_refuses(*request, error) || cpu_pmu_refuses(*request, error));
+	pthread_mutex_unlock(&shared->log_lock);
+	return fd;
+}
+
+static bool perf_refuses_period(const struct request *request, uint64_t period, int error)
+{
+	struct perf_event_attr twin = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	bool refused;
+	int fd;
+
+	twin.freq = request->attr.freq;
+	twin.sample_period = request->attr.sample_period;
+	fd = must_open(&twin, 0, -1, -1);
+	refused = ioctl(fd, PERF_EVENT_IOC_PERIOD, &period) && errno == error;
+	close(fd);
+	return refused;
+}
+
+/* Every other ioctl is perf's alone to refuse. */
+void judged_set_period(const struct request *request, int fd, uint64_t period)
+{
+	int error;
+
+	pthread_mutex_lock(&shared->log_lock);
+	kmsg_mark();
+	error = ioctl(fd, PERF_EVENT_IOC_PERIOD, &period) ? errno : 0;
+	if (judge_log(request, error) && concerns_us(request))
+		judge_silence(request, error, perf_refuses_period(request, period, error));
+	pthread_mutex_unlock(&shared->log_lock);
+}
