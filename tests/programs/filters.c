@@ -103,6 +103,34 @@ static void high_code_before_a_hole(void)
 	munmap(pages, getpagesize());
 }
 
+/* LBR still holds records of the code when it can no longer be read. */
+static void vanishing_code(const char *name, uint64_t filter)
+{
+	const int usable = PROT_READ | PROT_WRITE | PROT_EXEC;
+	char *page = mmap(NULL, getpagesize(), usable, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct perf_event_attr attr = sampler(filter | USER | SAVE_TYPE);
+	struct findings findings = {};
+	struct workload copy;
+	struct ring ring;
+
+	require(page != MAP_FAILED, "map code");
+	copy = place_workload(page);
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	event_enable(ring.fd);
+	for (int round = 0; round < 2 * SAMPLES; round++) {
+		run_laps(&copy, 2);
+		mprotect(page, getpagesize(), PROT_NONE);
+		for (int spin = round % 8; spin; spin--)
+			asm volatile("");
+		mprotect(page, getpagesize(), usable);
+	}
+	event_disable(ring.fd);
+	judge_ring(&ring, &copy, &findings);
+	ring_close(&ring);
+	munmap(page, getpagesize());
+	check(true_profile(&attr, &copy, &findings), "%s: no false record of code that has gone", name);
+}
+
 /* What a run of system calls showed of the way into the kernel, the inside and the way out. */
 struct crossings {
 	unsigned long entries, inside, exits, wrong;
@@ -168,6 +196,8 @@ static void task_64bit(void)
 		      "%s,u,save_type: edges and types, among system calls", filter->name);
 	}
 	high_code_before_a_hole();
+	vanishing_code("any", PERF_SAMPLE_BRANCH_ANY);
+	vanishing_code("cond", PERF_SAMPLE_BRANCH_COND);
 	kernel_filter("any,u,k", PERF_SAMPLE_BRANCH_ANY | USER | KERNEL, true, true, true);
 	kernel_filter("any,k", PERF_SAMPLE_BRANCH_ANY | KERNEL, true, true, false);
 	kernel_filter("any_call,u,k", PERF_SAMPLE_BRANCH_ANY_CALL | USER | KERNEL, true, true, false);

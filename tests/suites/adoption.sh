@@ -10,7 +10,8 @@
 # The hottest pair of functions in perf report's branch view.
 hottest_branch()
 {
-	perf report -i perf.data --stdio --sort symbol_from,symbol_to 2>/dev/null | grep -m1 '^ *[0-9]'
+	as_user perf report -i perf.data --stdio --sort symbol_from,symbol_to 2>/dev/null |
+		grep -m1 '^ *[0-9]'
 }
 
 check "without the module, perf record -b is refused" fails "${record[@]}" -b -- true

@@ -26,17 +26,26 @@ profiles_cgroup()
 	rmdir $cgroup && known_edges judge a perf.data
 }
 
+# explains CAUSE OPTION...: newer versions of perf go on without an event that is refused.
+explains()
+{
+	dmesg -C
+	"${record[@]}" "${@:2}" -- true 2>/dev/null
+	prints "amd_brs_ext: .*$1.*; ." dmesg
+}
+
 modprobe amd_brs_ext
 check "one cgroup" profiles_cgroup
 check "system-wide, with kernel branches" profiles -a -j any,u,k,save_type -e ${sampler%u}
 check "a type filter, in frequency mode on cycles" \
 	profiles -j any_call,u,save_type -e amd_brs_ext/core_cycles/u -F 10000
 check "a sampler that reads the counters of its group" \
-	profiles -b -e "{$sampler,amd_brs_ext/retired_insns/u,cycles:u}:S"
+	profiles -b -e "{$sampler,amd_brs_ext/retired_insns/u}:S"
+check "the same with stock events" profiles -b -e '{cycles:u,instructions:u}:S'
 
 if [[ $CPU == zen3* ]]; then
-	check "two samplers in a group are refused" \
-		fails "${record[@]}" -b -e '{cycles:u,instructions:u}' -- true
+	check "the log explains the refusal of a second sampler in a group" \
+		explains 'one sampler' -b -e '{cycles:u,instructions:u}'
 else
 	check "two samplers in a group" \
 		profiles -b -e '{amd_brs_ext/core_cycles/u,amd_brs_ext/retired_insns/u}'
@@ -45,6 +54,5 @@ else
 	check "both have samples" equal "$(sampled_events)" 2
 fi
 
-dmesg -C
 check "--call-graph lbr is refused" fails "${record[@]}" --call-graph lbr -- true
-check "and the log says why" prints 'amd_brs_ext: .*[Cc]all.*; .' dmesg
+check "and the log says why" explains '[Cc]all' --call-graph lbr
