@@ -121,6 +121,8 @@ static void flood(void)
 	int lines;
 
 	set_log_interval(1);
+	/* Earlier lines may have used up the current interval. */
+	usleep(1100000);
 	kmsg_mark();
 	for (int i = 0; i < 100; i++)
 		event_open(&attr, 0, -1, -1);
