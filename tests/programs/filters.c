@@ -20,6 +20,7 @@
 #define SYSCALL_BYTES	2
 #define USER		PERF_SAMPLE_BRANCH_USER
 #define KERNEL		PERF_SAMPLE_BRANCH_KERNEL
+#define BOTH		(USER | KERNEL)
 #define SAVE_TYPE	PERF_SAMPLE_BRANCH_TYPE_SAVE
 
 static uint32_t type;
@@ -128,7 +129,8 @@ static void vanishing_code(const char *name, uint64_t filter)
 	judge_ring(&ring, &copy, &findings);
 	ring_close(&ring);
 	munmap(page, getpagesize());
-	check(true_profile(&attr, &copy, &findings), "%s: no false record of code that has gone", name);
+	check(true_profile(&attr, &copy, &findings),
+	      "%s: no false record of code that has gone", name);
 }
 
 /* What a run of system calls showed of the way into the kernel, the inside and the way out. */
@@ -198,11 +200,11 @@ static void task_64bit(void)
 	high_code_before_a_hole();
 	vanishing_code("any", PERF_SAMPLE_BRANCH_ANY);
 	vanishing_code("cond", PERF_SAMPLE_BRANCH_COND);
-	kernel_filter("any,u,k", PERF_SAMPLE_BRANCH_ANY | USER | KERNEL, true, true, true);
+	kernel_filter("any,u,k", PERF_SAMPLE_BRANCH_ANY | BOTH, true, true, true);
 	kernel_filter("any,k", PERF_SAMPLE_BRANCH_ANY | KERNEL, true, true, false);
-	kernel_filter("any_call,u,k", PERF_SAMPLE_BRANCH_ANY_CALL | USER | KERNEL, true, true, false);
-	kernel_filter("any_ret,u,k", PERF_SAMPLE_BRANCH_ANY_RETURN | USER | KERNEL, false, true, true);
-	kernel_filter("cond,u,k", PERF_SAMPLE_BRANCH_COND | USER | KERNEL, false, true, false);
+	kernel_filter("any_call,u,k", PERF_SAMPLE_BRANCH_ANY_CALL | BOTH, true, true, false);
+	kernel_filter("any_ret,u,k", PERF_SAMPLE_BRANCH_ANY_RETURN | BOTH, false, true, true);
+	kernel_filter("cond,u,k", PERF_SAMPLE_BRANCH_COND | BOTH, false, true, false);
 }
 
 int main(int argc, char **argv)

@@ -36,7 +36,8 @@ static long next_cache(FILE *slabinfo, char name[64])
 
 	while (fgets(line, sizeof(line), slabinfo))
 		if (sscanf(line, "%63s %ld %*d %ld", name, &active, &size) == 3 &&
-		    strstr(name, "kmalloc-") == name && size >= LEAST_BYTES && size <= 2 * MOST_BYTES)
+		    strstr(name, "kmalloc-") == name &&
+		    size >= LEAST_BYTES && size <= 2 * MOST_BYTES)
 			return active * size;
 	fclose(slabinfo);
 	return -1;
@@ -101,7 +102,8 @@ static void living_tasks(void)
 	for (int i = 0; i < TASKS; i++)
 		partner_stop(&partners[i]);
 
-	note("bytes a task: %ld after one turn, %ld after six, %ld after closing", first, later, closed);
+	note("bytes a task: %ld after one turn, %ld after six, %ld after closing",
+	     first, later, closed);
 	check(first >= LEAST_BYTES && first <= MOST_BYTES, "a task's history takes at most 1 KiB");
 	check(later - first < NOISE_BYTES, "it does not grow with more switches");
 	check(closed < NOISE_BYTES, "it is freed when the event is closed");

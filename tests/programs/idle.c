@@ -80,7 +80,7 @@ int main(void)
 
 	nap_while_sampling("user branches", BRANCH_ANY_USER, PERIOD);
 	/* Now the way into idle can overflow the counter, and start a capture. */
-	nap_while_sampling("kernel branches too", BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL, 5003);
+	nap_while_sampling("kernel branches", BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL, 5003);
 	armed = model_tally(MODEL_TALLY_idle_armed);
 	resume_only_if_running();
 	check(model_tally(MODEL_TALLY_idle_armed) == armed,

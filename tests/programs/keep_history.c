@@ -160,7 +160,7 @@ static void survival(void)
 }
 
 /* The rival is watched too, so that it fills the hardware's stack. */
-static void preemption(void)
+static void beside_a_rival(void)
 {
 	struct perf_event_attr attr = keeper(1ULL << 40);
 	pid_t rival = must_fork();
@@ -326,7 +326,7 @@ int main(int argc, char **argv)
 		return 0;
 	pin_to_cpu(0);
 	as_nobody(survival);
-	preemption();
+	beside_a_rival();
 	inheritance();
 	stitching();
 	end_at_exec();

@@ -21,7 +21,7 @@ struct file_header {
 	struct file_section attrs, data;
 };
 
-static _Noreturn void usage(void)
+static _Noreturn void bad_arguments(void)
 {
 	errx(2, "usage: known_edges run COPY LAPS | judge COPY PERF_DATA\n"
 		"COPY is a, b, c or syscall");
@@ -34,7 +34,7 @@ static const struct workload *find_copy(const char *name)
 	for (int i = 0; i < NR_WORKLOADS; i++)
 		if (!strcmp(name, names[i]))
 			return &workloads[i];
-	usage();
+	bad_arguments();
 }
 
 static const struct file_header *map_perf_data(const char *path)
@@ -86,12 +86,12 @@ int main(int argc, char **argv)
 	char *rest;
 
 	if (argc != 4)
-		usage();
+		bad_arguments();
 	if (!strcmp(argv[1], "judge"))
 		return !judge_file(find_copy(argv[2]), argv[3]);
 	laps = strtoul(argv[3], &rest, 0);
 	if (strcmp(argv[1], "run") || !laps || *rest)
-		usage();
+		bad_arguments();
 	run_laps(find_copy(argv[2]), laps);
 	return 0;
 }

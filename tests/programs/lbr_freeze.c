@@ -61,7 +61,8 @@ static void own_interrupts(void)
 	struct findings findings = sample_laps(&attr, workload, LAPS_FOR(100, PERIOD));
 
 	if (cpu_can_freeze())
-		check(true_profile(&attr, workload, &findings) && findings.edges > findings.stacks * 14,
+		check(true_profile(&attr, workload, &findings) &&
+		      findings.edges > findings.stacks * 14,
 		      "stacks end at the overflow, not in the NMI handler, and move on afterwards");
 	else
 		check(findings.stacks >= 100 && !findings.bad, "unfrozen stacks are still true");

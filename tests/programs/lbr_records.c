@@ -27,7 +27,8 @@ static void depth(void)
 }
 
 /* With the switch on, the model must tally the quirk, and the profile must not show it. */
-static void hidden(enum model_switch quirk, uint64_t value, enum model_tally tally, const char *what)
+static void hidden(enum model_switch quirk, uint64_t value, enum model_tally tally,
+		   const char *what)
 {
 	static const uint64_t filters[] = {
 		BRANCH_ANY_USER,
@@ -40,7 +41,8 @@ static void hidden(enum model_switch quirk, uint64_t value, enum model_tally tal
 		uint64_t before = model_tally(tally);
 		struct findings findings = sample_laps(&attr, workload, LAPS);
 
-		check(true_profile(&attr, workload, &findings) && model_tally(tally) - before > LAPS / 2,
+		check(true_profile(&attr, workload, &findings) &&
+		      model_tally(tally) - before > LAPS / 2,
 		      "%s, with the filter %s", what, i ? "cond" : "any");
 	}
 	model_reset();
@@ -156,7 +158,7 @@ static void several_samplers(void)
 		      "of four samplers at once, %s gets only what it asked for", samplers[i].name);
 	}
 
-	/* A lap has two indirect calls, so only the hardware's filter can fill a stack with them. */
+	/* A lap has two indirect calls, so only a hardware filter fills a stack with them. */
 	findings = (struct findings) {};
 	judge_laps(&rings[0], workload, 500, &findings);
 	check(true_profile(&rings[0].attr, workload, &findings) && findings.deepest == 16,

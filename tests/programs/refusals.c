@@ -67,7 +67,8 @@ static void filter_bits(void)
 	for (int shift = PERF_SAMPLE_BRANCH_PRIV_SAVE_SHIFT + 1; shift < 64; shift++)
 		if (reaches_a_pmu(1ULL << shift))
 			check(refused(with_filter(1ULL << shift), -1, EOPNOTSUPP, "filter"),
-			      "filter bit %d, which the kernel knows and we do not, is refused", shift);
+			      "filter bit %d, which the kernel knows and we do not, is refused",
+			      shift);
 }
 
 static void bad_attributes(void)

@@ -122,7 +122,7 @@ static void run_for_ms(int ms)
 		 ms * 1000000L);
 }
 
-static void frequency(const char *trigger, uint64_t config)
+static void fixed_rate(const char *trigger, uint64_t config)
 {
 	struct perf_event_attr attr = branch_attr(our_type(), config, 0, BRANCH_ANY_USER);
 	struct findings settling = {}, findings = {};
@@ -139,7 +139,8 @@ static void frequency(const char *trigger, uint64_t config)
 	event_disable(ring.fd);
 	judge_ring(&ring, workload, &findings);
 	ring_close(&ring);
-	note("%lu samples in the first %d ms, %lu in the next", settling.stacks, ms, findings.stacks);
+	note("%lu samples in the first %d ms, %lu in the next",
+	     settling.stacks, ms, findings.stacks);
 	check(true_profile(&attr, workload, &findings) && !settling.bad &&
 	      near(findings.stacks, hz * ms / 1000, 20),
 	      "frequency mode on %s settles at the rate asked for, with true stacks", trigger);
@@ -159,7 +160,7 @@ int main(void)
 	smallest_period();
 	period_change();
 	refresh();
-	frequency("cycles", EVENT_CYCLES);
-	frequency("taken branches", EVENT_TAKEN_BRANCHES);
+	fixed_rate("cycles", EVENT_CYCLES);
+	fixed_rate("taken branches", EVENT_TAKEN_BRANCHES);
 	return 0;
 }

@@ -139,15 +139,15 @@ static void one_cgroup(void)
 {
 	struct partner partner;
 	struct ring ring;
-	int folder, members;
+	int folder, members, fd;
 
 	partner_start(&partner, PARTNER_PROCESS);
 	require(!mkdir(CGROUP, 0755), "make a cgroup");
 	folder = open(CGROUP, O_RDONLY);
 	members = openat(folder, "cgroup.procs", O_WRONLY);
 	require(dprintf(members, "%d", partner.tid) > 0, "move the partner into it");
-	require(!ring_map(&ring, &attr, syscall(SYS_perf_event_open, &attr, folder, 0, -1,
-						 PERF_FLAG_PID_CGROUP), 128), "watch the cgroup");
+	fd = syscall(SYS_perf_event_open, &attr, folder, 0, -1, PERF_FLAG_PID_CGROUP);
+	require(!ring_map(&ring, &attr, fd, 128), "watch the cgroup");
 	expect(watch_turns(&ring, &partner), false, true, "a cgroup");
 	close(members);
 	close(folder);

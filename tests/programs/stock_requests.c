@@ -38,7 +38,8 @@ static void try(const char *mode, const char *name, struct perf_event_attr attr)
 	}
 	judge_laps(&ring, workload, laps, &findings);
 	printf("works, %.0f a lap, %lu samples, %lu bad, edges %#x\n",
-	       (double)count_of(ring.fd).value / laps, findings.stacks, findings.bad, findings.seen);
+	       (double)count_of(ring.fd).value / laps, findings.stacks, findings.bad,
+	       findings.seen);
 	ring_close(&ring);
 }
 

@@ -47,8 +47,10 @@ uint32_t wanted_edges(const struct workload *workload, uint64_t filter)
 {
 	uint32_t wanted = 0;
 
+	if (!(filter & PERF_SAMPLE_BRANCH_USER))
+		return 0;
 	for (int i = 0; i < LAP_EDGES; i++)
-		if (filter & PERF_SAMPLE_BRANCH_USER && type_wanted(filter, workload->edges[i].type))
+		if (type_wanted(filter, workload->edges[i].type))
 			wanted |= 1U << i;
 	return wanted;
 }
@@ -104,7 +106,8 @@ static enum stack_fault judge(const struct workload *workload, uint64_t filter,
 			return STACK_FALSE_EDGE;
 		if (!(wanted & 1U << edge))
 			return STACK_UNWANTED;
-		if (filter & PERF_SAMPLE_BRANCH_TYPE_SAVE && record->type != workload->edges[edge].type)
+		if (filter & PERF_SAMPLE_BRANCH_TYPE_SAVE &&
+		    record->type != workload->edges[edge].type)
 			return STACK_WRONG_TYPE;
 		if (expected >= 0 && edge != expected)
 			return STACK_GAP;
