@@ -44,7 +44,7 @@ struct brs_record {
 #define BRS_RECORD_TYPE_SHIFT		20
 #define BRS_RECORD_NOT_SPECULATIVE	(2 << 24)
 #define BRS_RECORD_SPECULATIVE		(3 << 24)
-#define BRS_RECORD_TO_USER		(1ULL << 30)
-#define BRS_RECORD_TO_KERNEL		(2ULL << 30)
+#define BRS_RECORD_TO_USER		BIT_ULL(30)
+#define BRS_RECORD_TO_KERNEL		BIT_ULL(31)
 
 #endif

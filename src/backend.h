@@ -25,8 +25,8 @@ enum brs_pause {
 };
 
 /*
- * The operations work on the local CPU, with interrupts off. read and after_nmi
- * run in NMI and so may interrupt any of the others.
+ * The operations work on the local CPU, with interrupts off. read, explain_no_data
+ * and after_nmi run in NMI, and so may interrupt any of the others.
  */
 struct brs_backend {
 	const char *name;
@@ -40,10 +40,15 @@ struct brs_backend {
 	/* Begin on an empty stack, or with @intact on the one that is there. */
 	void (*start)(u32 wants, int counter, bool intact);
 	void (*stop)(void);
-	/* After stop: leave the registers as an unused CPU has them. */
+	/* Optional. After stop: leave the registers as an unused CPU has them. */
 	void (*release)(void);
-	/* Return: records, newest first, or a negative number to ask for a restart. */
+	/*
+	 * Return: how many records, newest first, or an error that asks for a restart:
+	 * -ENODATA if this CPU may lack what was needed, since it has never yet worked.
+	 */
 	int (*read)(struct brs_record *records, bool with_history);
+	/* Log the cure for that. */
+	void (*explain_no_data)(void);
 	/* Optional: the last handler of every NMI, whoever's it was. */
 	void (*after_nmi)(void);
 

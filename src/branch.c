@@ -8,6 +8,9 @@
 
 #define NO_GENERATION	0
 
+/* This many samples without data are no accident. */
+#define NO_DATA_LIMIT	32
+
 const struct brs_backend *brs_backend __ro_after_init;
 
 /*
@@ -25,6 +28,7 @@ struct branch_cpu {
 	bool used;			/* since the registers were last released */
 	struct task_struct *task;	/* whose branches the stack takes; never followed */
 	u64 generation;			/* changes before a stopped stack does */
+	unsigned int no_data;		/* samples this session; the NMI counts them */
 	struct irq_work restart;
 };
 
@@ -66,7 +70,7 @@ static void release(struct branch_cpu *cpu)
 {
 	stop(cpu);
 	cpu->generation++;
-	if (cpu->used)
+	if (cpu->used && brs_backend->release)
 		brs_backend->release();
 	cpu->used = false;
 }
@@ -180,6 +184,7 @@ void brs_branch_begin(void)
 
 	cpu->paused &= BRS_PAUSE_POWER;
 	cpu->task = current;
+	cpu->no_data = 0;
 }
 
 /* With interrupts enabled, no snapshot is under way and no guest is being entered. */
@@ -199,6 +204,8 @@ unsigned int brs_branch_read(struct brs_record *records, bool with_history)
 
 	if (likely(nr > 0))
 		return nr;
+	if (nr == -ENODATA && ++cpu->no_data == NO_DATA_LIMIT)
+		brs_backend->explain_no_data();
 	/* A vCPU that is preempted just after its exit may report it on another CPU. */
 	if (nr < 0 || cpu->paused & BRS_PAUSE_GUEST)
 		irq_work_queue(&cpu->restart);

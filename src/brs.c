@@ -20,24 +20,20 @@
 #define CONTROL_MSROFF		GENMASK_ULL(19, 16)
 #define CONTROL_PMC		GENMASK_ULL(26, 24)
 
-/* This many empty captures, and never a good one, are no accident. */
-#define SUSPECT_STREAK		32
-
 /*
  * armed is the control value that arms BRS, or 0 while it must stay off. Task
  * and IRQ code write it before the register, and the NMI rearms only from it.
- * So an NMI in between may arm BRS early, but never after a stop. The rest
+ * So an NMI in between may arm BRS early, but never after a stop. drained
  * belongs to the NMI.
  */
 struct brs_cpu {
 	u64 armed;
 	bool drained;
-	unsigned int nr_empty;
 };
 
 static DEFINE_PER_CPU(struct brs_cpu, brs_cpu);
 
-/* For each counter. Set by any NMI, and never cleared. */
+/* The kernel's own driver only ever uses counter 0. Set by any NMI, and never cleared. */
 static bool has_captured[8] __read_mostly = { true };
 
 static void brs_start(u32 wants, int counter, bool intact)
@@ -53,26 +49,6 @@ static void brs_stop(void)
 {
 	this_cpu_write(brs_cpu.armed, 0);
 	brs_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ONES);
-}
-
-/* Arming empties the buffer, so what is left in it reaches nobody. */
-static void brs_release(void)
-{
-	this_cpu_write(brs_cpu.nr_empty, 0);
-}
-
-/* The kernel's own driver only ever uses counter 0, so the others are unproven. */
-static void note_capture(struct brs_cpu *cpu, bool empty)
-{
-	unsigned int counter = FIELD_GET(CONTROL_PMC, cpu->armed);
-
-	if (likely(has_captured[counter]))
-		return;
-	if (!empty)
-		has_captured[counter] = true;
-	else if (++cpu->nr_empty == SUSPECT_STREAK)
-		brs_explain("BRS captures nothing from counter %u; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
-			    counter);
 }
 
 /* Return: how many slots are filled. Ends a capture that is under way. */
@@ -91,18 +67,30 @@ static int brs_read(struct brs_record *records, bool with_history)
 {
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
 	unsigned int nr, slot, sign = brs_address_sign_bit();
+	bool *proven;
 
 	if (!cpu->armed)
 		return 0;
 	nr = end_capture();
-	note_capture(cpu, !nr);
-	cpu->drained = nr;
+	proven = &has_captured[FIELD_GET(CONTROL_PMC, cpu->armed)];
+	if (!nr)
+		return *proven ? 0 : -ENODATA;
+	if (!*proven)
+		*proven = true;
+
+	cpu->drained = true;
 	for (slot = nr; slot--; records++)
 		*records = (struct brs_record) {
 			.from = sign_extend64(brs_rdmsr(MSR_BRANCH_FROM(slot)), sign),
 			.to = sign_extend64(brs_rdmsr(MSR_BRANCH_TO(slot)), sign),
 		};
 	return nr;
+}
+
+static void brs_explain_no_data(void)
+{
+	brs_explain("BRS captures nothing from counter %llu; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
+		    FIELD_GET(CONTROL_PMC, this_cpu_ptr(&brs_cpu)->armed));
 }
 
 /*
@@ -127,8 +115,8 @@ static const struct brs_backend backend = {
 	.samples_kernel	= true,
 	.start		= brs_start,
 	.stop		= brs_stop,
-	.release	= brs_release,
 	.read		= brs_read,
+	.explain_no_data = brs_explain_no_data,
 	.after_nmi	= brs_after_nmi,
 };
 

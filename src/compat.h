@@ -86,15 +86,15 @@
 struct kvm_vcpu;
 
 #ifdef HAVE_SWITCH_PREV_STATE
-#define BRS_SWITCH_EXTRA_ARGS	, unsigned int prev_state
+#define BRS_SWITCH_ARGS(...)	__VA_ARGS__, unsigned int prev_state
 #else
-#define BRS_SWITCH_EXTRA_ARGS
+#define BRS_SWITCH_ARGS(...)	__VA_ARGS__
 #endif
 
 #ifdef HAVE_PLAIN_VCPU_RUN
-#define BRS_KVM_ENTRY_EXTRA_ARGS
+#define BRS_KVM_ENTRY_ARGS(...)	__VA_ARGS__
 #else
-#define BRS_KVM_ENTRY_EXTRA_ARGS	, bool force_immediate_exit
+#define BRS_KVM_ENTRY_ARGS(...)	__VA_ARGS__, bool force_immediate_exit
 #endif
 
 /*
@@ -104,7 +104,11 @@ struct kvm_vcpu;
 #ifdef HAVE_PMU_CONTEXTS
 #define BRS_TASK_CONTEXTS		1
 #define BRS_PERF_RETRIES		true
-#define brs_task_context(task, n)	rcu_dereference_raw((task)->perf_event_ctxp)
+
+static inline struct perf_event_context *brs_task_context(struct task_struct *task, int n)
+{
+	return rcu_dereference_raw(task->perf_event_ctxp);
+}
 
 static inline struct pmu *brs_context_creator(struct perf_event_context *ctx)
 {
@@ -113,7 +117,11 @@ static inline struct pmu *brs_context_creator(struct perf_event_context *ctx)
 #else
 #define BRS_TASK_CONTEXTS		perf_nr_task_contexts
 #define BRS_PERF_RETRIES		false
-#define brs_task_context(task, n)	READ_ONCE((task)->perf_event_ctxp[n])
+
+static inline struct perf_event_context *brs_task_context(struct task_struct *task, int n)
+{
+	return READ_ONCE(task->perf_event_ctxp[n]);
+}
 
 static inline struct pmu *brs_context_creator(struct perf_event_context *ctx)
 {

@@ -12,7 +12,7 @@
 #include "hook.h"
 #include "log.h"
 
-static void on_entry(void *data, struct kvm_vcpu *vcpu BRS_KVM_ENTRY_EXTRA_ARGS)
+static void on_entry(void *data, BRS_KVM_ENTRY_ARGS(struct kvm_vcpu *vcpu))
 {
 	brs_branch_pause(BRS_PAUSE_GUEST);
 }

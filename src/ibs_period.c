@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Uses no kernel state. */
 
+#include <linux/bits.h>
 #include <linux/kernel.h>
 
 #include "ibs_period.h"
 
 /* Centuries of cycles, and far from overflow. */
-#define LONGEST_PERIOD	(1ULL << 62)
+#define LONGEST_PERIOD	BIT_ULL(62)
 
 /**
  * brs_ibs_plan_round() - choose the next MaxCnt

@@ -15,11 +15,8 @@
 #include "log.h"
 #include "tally.h"
 
-/* This many unfrozen stacks, and never a frozen one, are no accident. */
-#define SUSPECT_STREAK	32
-
 /*
- * Task and IRQ code write all this, with on false, except for unfrozen.
+ * Task and IRQ code write all this, with on false.
  * The NMI reads it and the stack, and writes no register but to thaw.
  */
 struct lbr_cpu {
@@ -28,7 +25,6 @@ struct lbr_cpu {
 	u32 wants;
 	u32 select;
 	bool freeze;
-	unsigned int unfrozen;
 	unsigned int nr_older;	/* restored history, which lies under the marker */
 	struct brs_record older[BRS_MAX_DEPTH];
 };
@@ -269,14 +265,16 @@ static int lbr_read(struct brs_record *records, bool with_history)
 		return nr;
 
 	/* A stack that ends in this module did not freeze, and shows only the NMI. */
-	if (unlikely(records->to >= MODULES_VADDR && within_module_core(records->to, THIS_MODULE))) {
-		if (!has_frozen && this_cpu_inc_return(lbr_cpu.unfrozen) == SUSPECT_STREAK)
-			brs_explain("LBR does not freeze at the overflow, so kernel branches are lost; record with -j any,u");
-		return -ESTALE;
-	}
+	if (records->to >= MODULES_VADDR && within_module_core(records->to, THIS_MODULE))
+		return has_frozen ? -ESTALE : -ENODATA;
 	if (unlikely(!has_frozen))
 		has_frozen = true;
 	return cpu->wants & BIT(BRS_UNTYPED) ? cut_at_thaw(records, nr) : nr;
+}
+
+static void lbr_explain_no_data(void)
+{
+	brs_explain("LBR does not freeze at the overflow, so kernel branches are lost; record with -j any,u");
 }
 
 /* Any counter's overflow freezes the stack, the watchdog's too. */
@@ -341,6 +339,7 @@ const struct brs_backend *brs_lbr_probe(void)
 		.stop		= lbr_stop,
 		.release	= lbr_release,
 		.read		= lbr_read,
+		.explain_no_data = lbr_explain_no_data,
 		.after_nmi	= brs_kernel_thaws_lbr() ? NULL : lbr_thaw_after_nmi,
 		.reset		= lbr_reset,
 		.save		= lbr_save,

@@ -7,7 +7,7 @@
 #include "cpu_pmu.h"
 #include "lbr_registers.h"
 
-/* An NMI's branches spoil a try. They cannot make a broken marker look good thrice. */
+/* An NMI's branches can spoil a try. */
 #define TRIES	4
 
 /* Record exactly @nr taken branches. */
@@ -29,15 +29,16 @@ static void record_branches(unsigned int nr)
 static bool marker_sinks_to(unsigned int position, unsigned int depth)
 {
 	unsigned int i;
+	u64 empty = 0;
 
 	record_branches(depth);
 	brs_lbr_mark();
 	record_branches(position);
 
 	for (i = 0; i < depth; i++)
-		if (!(brs_rdmsr(MSR_BRANCH_TO(i)) & (TO_VALID | TO_SPEC)) != (i == position))
-			return false;
-	return true;
+		if (!(brs_rdmsr(MSR_BRANCH_TO(i)) & (TO_VALID | TO_SPEC)))
+			empty |= BIT_ULL(i);
+	return empty == BIT_ULL(position);
 }
 
 bool brs_lbr_marker_works(unsigned int depth)

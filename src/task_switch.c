@@ -31,8 +31,8 @@ static bool may_keep_events(struct task_struct *prev, struct task_struct *next)
 	return false;
 }
 
-static void on_switch(void *data, bool preempt, struct task_struct *prev,
-		      struct task_struct *next BRS_SWITCH_EXTRA_ARGS)
+static void on_switch(void *data, BRS_SWITCH_ARGS(bool preempt, struct task_struct *prev,
+						  struct task_struct *next))
 {
 	brs_branch_switch(next, may_keep_events(prev, next));
 }

@@ -1,5 +1,5 @@
-#!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
 # The commands that the manual shows work, and it lists every message, event and option.
 # A block marked "sh CPU" needs at least that CPU. Those marked "sh host", and the
 # pages on installing and on recipes, are run by scenarios.
