@@ -63,7 +63,8 @@ static void start_if_allowed(struct branch_cpu *cpu)
 	cpu->generation++;
 	cpu->running = true;
 	cpu->used = true;
-	static_call(brs_backend_start)(cpu->wants, cpu->counter ? cpu->counter->hw.idx : -1, intact);
+	static_call(brs_backend_start)(cpu->wants, cpu->counter ? cpu->counter->hw.idx : -1,
+				       intact);
 }
 
 static void release(struct branch_cpu *cpu)

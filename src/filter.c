@@ -92,7 +92,8 @@ static unsigned int sift(const struct brs_filter *filter, struct brs_stack *stac
 				resumed = record.to;
 			continue;
 		}
-		if (!(filter->branches >> stack->branches[i] & 1) || (!filter->user && !to_kernel)) {
+		if (!(filter->branches >> stack->branches[i] & 1) ||
+		    (!filter->user && !to_kernel)) {
 			if (gapless && kept)
 				break;
 			continue;

@@ -180,8 +180,9 @@ static void ibs_load(struct brs_carrier *carrier)
 static void ibs_unload(struct brs_carrier *carrier)
 {
 	struct brs_ibs_round *round = &plan_of(carrier->event)->running;
-	s64 unspent = clamp_t(s64, local64_read(&carrier->counter->hw.period_left), 0, round->length);
+	s64 unspent = local64_read(&carrier->counter->hw.period_left);
 
+	unspent = clamp_t(s64, unspent, 0, round->length);
 	local64_set(&carrier->event->hw.period_left, round->left - round->length + unspent);
 }
 

@@ -175,6 +175,7 @@ static void fill_dump(struct perf_event *event, struct perf_sample_data *data, u
 {
 	bool user = field == PERF_SAMPLE_REGS_USER;
 	u64 mask = user ? event->attr.sample_regs_user : event->attr.sample_regs_intr;
+	u64 size = (1 + hweight64(mask)) * sizeof(u64);
 	struct perf_regs *dump = user ? &data->regs_user : &data->regs_intr;
 
 	if (!BRS_CAN_FILL_REGS || !regs)
@@ -182,8 +183,7 @@ static void fill_dump(struct perf_event *event, struct perf_sample_data *data, u
 	dump->regs = regs;
 	dump->abi = user_mode(regs) && !user_64bit_mode(regs) ? PERF_SAMPLE_REGS_ABI_32 :
 								PERF_SAMPLE_REGS_ABI_64;
-	brs_sample_filled(data, field,
-			  event->attr.sample_type & field ? (1 + hweight64(mask)) * sizeof(u64) : 0);
+	brs_sample_filled(data, field, event->attr.sample_type & field ? size : 0);
 }
 
 /*

@@ -120,7 +120,7 @@ static void lbr_start(u32 wants, int counter, bool intact)
 	if (wants != cpu->wants) {
 		cpu->wants = wants;
 		cpu->select = select_for(wants);
-		/* Frozen, a stack ends before the sampled IP: bear that only to keep the NMI out. */
+		/* A frozen stack ends before the sampled IP: bear that only if we must. */
 		set_freeze(cpu, backend.samples_kernel && wants & BRS_WANT_KERNEL &&
 			   wants & BRS_WANT_PMI);
 	}

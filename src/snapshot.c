@@ -11,7 +11,7 @@
 #include "text.h"
 
 /* True at first, so that a caller's object code has no jump in the way. */
-DEFINE_STATIC_KEY_TRUE(amd_brs_ext_has_lbr);
+struct static_key_true amd_brs_ext_has_lbr = STATIC_KEY_TRUE_INIT;
 EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
 
 static struct brs_bpf_slot bpf_slot;

@@ -2,7 +2,7 @@
 /* Does the IBS driver take its registers apart with these unions (5.15)? */
 #include <linux/types.h>
 
-#if __has_include(<asm/amd/ibs.h>)
+#if __has_include("asm/amd/ibs.h")
 #include <asm/amd/ibs.h>
 #else
 #include <asm/amd-ibs.h>

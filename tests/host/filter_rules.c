@@ -58,8 +58,9 @@ static struct brs_stack as_recorded(const struct run *run, bool user_only)
 			continue;
 		stack.branches[stack.nr] = run->branches[i];
 		stack.records[stack.nr++] = *record;
-		stack.contents |= BIT(run->branches[i]) |
-				  (brs_in_kernel(record->from | record->to) ? BRS_TOUCHES_KERNEL : 0);
+		stack.contents |= BIT(run->branches[i]);
+		if (brs_in_kernel(record->from | record->to))
+			stack.contents |= BRS_TOUCHES_KERNEL;
 	}
 	return stack;
 }
@@ -145,6 +146,7 @@ static void check_entry_layout(void)
 		.branches = { BRS_IND_CALL },
 		.contents = BIT(BRS_IND_CALL),
 	};
+	u64 unknown = PERF_SAMPLE_BRANCH_IN_TX | BIT(40);
 	struct perf_branch_entry abi;
 	struct brs_filter filter;
 
@@ -156,8 +158,8 @@ static void check_entry_layout(void)
 	check(abi.mispred && !abi.predicted && abi.type == PERF_BR_IND_CALL &&
 	      abi.spec == PERF_BR_SPEC_CORRECT_PATH && abi.priv == PERF_BR_PRIV_USER &&
 	      !abi.cycles && !abi.new_type && !abi.reserved, "an entry reads right as perf's own");
-	check(brs_filter_parse(&filter, PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_IN_TX | BIT(40)) ==
-	      (PERF_SAMPLE_BRANCH_IN_TX | BIT(40)), "unsupported and future filter bits are named");
+	check(brs_filter_parse(&filter, PERF_SAMPLE_BRANCH_ANY | unknown) == unknown,
+	      "unsupported and future filter bits are named");
 }
 
 int main(void)

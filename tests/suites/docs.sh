@@ -36,7 +36,7 @@ explained() { grep -oP '^\| \K`[^|]*' /work/docs/troubleshooting.md | grep -oP '
 none() { ! "$@" | sed 's/^/#   /' | grep .; }
 
 unexplained() { messages | grep -vFf <(explained); }
-outdated() { explained | while read -r text; do grep -qF "$text" messages || echo "$text"; done; }
+outdated() { explained | while read -r text; do grep -qF "$text" logged || echo "$text"; done; }
 
 undocumented()
 {
@@ -59,8 +59,8 @@ for page in "${pages[@]}"; do
 	done
 done
 
-messages >messages
-check "the module has messages" test -s messages
+messages >logged
+check "the module has messages" test -s logged
 check "the manual explains every message" none unexplained
 check "and none that the module lacks" none outdated
 check "the manual names every event, term, capability and parameter" none undocumented

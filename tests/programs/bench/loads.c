@@ -90,8 +90,8 @@ static void go_and_return(struct pipes *pipes, int trips)
 	char byte = 1;
 
 	while (trips--)
-		require(write(pipes->there[1], &byte, 1) == 1 && read(pipes->back[0], &byte, 1) == 1,
-			"the other task answers");
+		require(write(pipes->there[1], &byte, 1) == 1 &&
+			read(pipes->back[0], &byte, 1) == 1, "the other task answers");
 }
 
 void switch_between_threads(void)

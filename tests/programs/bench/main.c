@@ -112,8 +112,8 @@ static void compare_filters(struct goal goal)
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(filters); i++)
-		compare_samples(filters[i].name, 1, filters[i].bits | PERF_SAMPLE_BRANCH_USER, false,
-				goal);
+		compare_samples(filters[i].name, 1, filters[i].bits | PERF_SAMPLE_BRANCH_USER,
+				false, goal);
 }
 
 static void compare_switches(const char *how, void (*load)(void), struct cost bare,
@@ -173,20 +173,22 @@ static void compare_idle(struct goal goal)
 
 static void compare_ibs(const char *how, bool fetch, uint64_t fields, struct goal goal)
 {
+	int source = fetch ? AMD_BRS_EXT_IBS_FETCHES : AMD_BRS_EXT_IBS_OP_CYCLES;
+	const char *unit = fetch ? "ibs_fetch" : "ibs_op";
 	struct cost costs[NR_DRIVERS];
 
 	for (int driver = 0; driver < NR_DRIVERS; driver++) {
 		struct watch watch = { .system_wide = true };
 
 		watch.attr = (struct perf_event_attr) {
-			.type = pmu_type(driver == OURS ? PMU_NAME : fetch ? "ibs_fetch" : "ibs_op"),
+			.type = driver == OURS ? our_type() : pmu_type(unit),
 			.size = sizeof(watch.attr),
 			.sample_period = fetch ? IBS_PERIOD / 4 : IBS_PERIOD,
 			.sample_type = USUAL_FIELDS | fields,
 			.disabled = 1,
 		};
 		if (driver == OURS)
-			watch.attr.config1 = fetch ? AMD_BRS_EXT_IBS_FETCHES : AMD_BRS_EXT_IBS_OP_CYCLES;
+			watch.attr.config1 = source;
 		costs[driver] = sample_cost(&watch, real_program);
 	}
 	print_row(fetch ? "fetch sample" : "op sample", how, costs, goal);
