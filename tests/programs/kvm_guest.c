@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A KVM guest's branches reach no host sampler, and exclude_guest and exclude_host hold. */
+#include <amd_brs_ext/config.h>
+#include <fcntl.h>
+#include <linux/kvm.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/bare.h"
+#include "lib/machine.h"
+#include "lib/recording.h"
+#include "lib/task.h"
+
+/* No host code lies this low. */
+#define CODE_AT		0x1000
+#define CODE_END	0x2000
+
+#define PERIOD		1009
+#define RUNS		12
+#define GUEST_BRANCHES	(20 * PERIOD)
+#define HOST_LAPS	LAPS_FOR(10, PERIOD)
+
+#define CR0_PROTECTED	1
+#define FLAGS_IOPL_3	0x3002
+
+enum whom { HOST_ONLY, GUEST_ONLY, BOTH };
+
+struct result {
+	struct findings findings;
+	unsigned long in_guest, in_host;	/* samples */
+	unsigned long guest_records;
+	uint64_t count;
+};
+
+static int kvm, vm, vcpu;
+
+/* The guest runs in user mode, so that a user-only counter overflows in it too. */
+static void create_guest(void)
+{
+	static const unsigned char code[] = {
+		0xff, 0xe3,	/* jmp *%ebx, to the next instruction */
+		0xe2, 0xfc,	/* loop back */
+		0xe6, 0x10,	/* out %al, $0x10 */
+		0xb9, GUEST_BRANCHES / 2 % 256, GUEST_BRANCHES / 2 / 256, 0, 0,	/* mov to %ecx */
+		0xeb, 0xf3,	/* jmp to the start */
+	};
+	static unsigned char page[CODE_END - CODE_AT] __attribute__((aligned(4096)));
+	struct kvm_userspace_memory_region memory = {
+		.guest_phys_addr = CODE_AT, .memory_size = sizeof(page),
+		.userspace_addr = (uintptr_t)page,
+	};
+	struct kvm_regs regs = { .rip = CODE_AT + 6, .rbx = CODE_AT + 2, .rflags = FLAGS_IOPL_3 };
+	struct kvm_segment flat = { .limit = ~0U, .present = 1, .dpl = 3, .db = 1, .s = 1, .g = 1 };
+	struct kvm_sregs system;
+
+	memcpy(page, code, sizeof(code));
+	kvm = open("/dev/kvm", O_RDWR);
+	vm = ioctl(kvm, KVM_CREATE_VM, 0);
+	require(vm >= 0 && !ioctl(vm, KVM_SET_USER_MEMORY_REGION, &memory), "create a guest");
+	vcpu = ioctl(vm, KVM_CREATE_VCPU, 0);
+	require(!ioctl(vcpu, KVM_GET_SREGS, &system), "create its CPU");
+	system.cr0 |= CR0_PROTECTED;
+	system.cs = flat;
+	system.cs.selector = 8 | 3;
+	system.cs.type = 11;
+	system.ss = flat;
+	system.ss.selector = 16 | 3;
+	system.ss.type = 3;
+	require(!ioctl(vcpu, KVM_SET_SREGS, &system) && !ioctl(vcpu, KVM_SET_REGS, &regs),
+		"set its registers");
+}
+
+static void destroy_guest(void)
+{
+	close(vcpu);
+	close(vm);
+	close(kvm);
+}
+
+static bool is_guest_address(uint64_t address)
+{
+	return address >= CODE_AT && address < CODE_END;
+}
+
+static void judge(const struct ring *ring, const struct sample *sample, struct result *result)
+{
+	unsigned int mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	if (mode == PERF_RECORD_MISC_GUEST_USER || mode == PERF_RECORD_MISC_GUEST_KERNEL ||
+	    is_guest_address(sample->ip))
+		result->in_guest++;
+	else
+		result->in_host++;
+	for (uint64_t i = 0; i < sample->nr_branches; i++)
+		result->guest_records += is_guest_address(sample->branches[i].from) ||
+					 is_guest_address(sample->branches[i].to);
+	judge_sample(&ring->attr, sample, laps, &result->findings);
+}
+
+static struct result run_with(struct ring *ring)
+{
+	uint64_t guest_taken = TALLY(guest_taken);
+	struct result result = {};
+	struct sample sample;
+
+	event_enable(ring->fd);
+	for (int run = 0; run < RUNS; run++) {
+		require(!ioctl(vcpu, KVM_RUN, 0), "run the guest");
+		run_laps(laps, HOST_LAPS);
+	}
+	event_disable(ring->fd);
+	require(near(TALLY(guest_taken) - guest_taken, RUNS * GUEST_BRANCHES, 2),
+		"the guest takes its branches");
+	result.count = count_of(ring->fd).value;
+	while (ring_next(ring, &sample))
+		judge(ring, &sample, &result);
+	return result;
+}
+
+static struct result record(struct perf_event_attr attr, enum whom whom)
+{
+	struct result result;
+	struct ring ring;
+
+	attr.exclude_guest = whom == HOST_ONLY;
+	attr.exclude_host = whom == GUEST_ONLY;
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	result = run_with(&ring);
+	ring_close(&ring);
+	return result;
+}
+
+static bool explained(bool good, const struct result *result)
+{
+	if (!good)
+		note("%lu samples in the host and %lu in the guest, %lu guest records, a count of %lu",
+		     result->in_host, result->in_guest, result->guest_records, result->count);
+	return good;
+}
+
+static bool shows_only_host(const struct perf_event_attr *attr, const struct result *result)
+{
+	return true_profile(attr, laps, &result->findings) && !result->guest_records;
+}
+
+/* @strays: NMIs of the guest that skid past its exit, as they do for any driver. */
+static void check_branches(const char *cpu, unsigned int strays)
+{
+	struct perf_event_attr user = our_sampler(PERIOD, BRANCH_ANY_USER);
+	struct perf_event_attr both = our_sampler(5 * PERIOD, BRANCH_ANY_BOTH);
+	struct perf_event_attr sparse = our_sampler(101, PERF_SAMPLE_BRANCH_IND_JUMP |
+						    PERF_SAMPLE_BRANCH_USER);
+	struct result got = record(user, HOST_ONLY);
+
+	check(explained(shows_only_host(&user, &got) && !got.in_guest &&
+			near(got.count, RUNS * HOST_LAPS * LAP_EDGES, 5), &got),
+	      "%s: exclude_guest neither counts nor shows the guest", cpu);
+	got = record(both, HOST_ONLY);
+	check(explained(shows_only_host(&both, &got) && !got.in_guest, &got),
+	      "%s: nor does it with kernel branches", cpu);
+
+	got = record(user, GUEST_ONLY);
+	check(explained(got.in_host <= strays &&
+			near(got.in_guest + got.in_host, RUNS * GUEST_BRANCHES / PERIOD, 2) &&
+			got.findings.empty == got.findings.stacks &&
+			near(got.count, RUNS * GUEST_BRANCHES, 2), &got),
+	      "%s: exclude_host counts and samples the guest alone, with empty stacks", cpu);
+
+	got = record(both, BOTH);
+	check(explained(shows_only_host(&both, &got) && got.in_guest, &got),
+	      "%s: with neither, the guest has samples and only the host has records", cpu);
+	sparse.config1 = backend_is("lbrv2") ? AMD_BRS_EXT_KEEP_HISTORY : 0;
+	sparse.sample_period = PERIOD / 2;
+	got = record(sparse, BOTH);
+	check(explained(shows_only_host(&sparse, &got) && !got.in_guest, &got),
+	      "%s: a user-only sampler with a sparse filter shows nothing of the guest", cpu);
+}
+
+static void check_ibs(void)
+{
+	struct perf_event_attr attr = counting_attr(our_type(), 0);
+	struct result got;
+
+	attr.config1 = AMD_BRS_EXT_IBS_OP_CYCLES;
+	attr.sample_period = 0x8000;
+	attr.sample_type = PERF_SAMPLE_IP;
+	got = record(attr, BOTH);
+	check(explained(got.in_host && !got.in_guest, &got), "user-only IBS shows no guest");
+	attr.exclude_kernel = 0;
+	got = record(attr, HOST_ONLY);
+	check(explained(got.in_host && !got.in_guest, &got), "IBS honours exclude_guest");
+	got = record(attr, GUEST_ONLY);
+	check(explained(!got.in_host && got.in_guest, &got), "IBS honours exclude_host");
+}
+
+/* Its tracepoints come and go with it. */
+static void check_kvm_as_a_module(void)
+{
+	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_BOTH);
+	struct result got;
+	struct ring ring;
+
+	attr.exclude_kernel = 1;
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	for (int round = 0; round < 2; round++) {
+		require(!system("modprobe kvm-amd"), "load KVM");
+		create_guest();
+		got = run_with(&ring);
+		check(explained(shows_only_host(&attr, &got), &got),
+		      "KVM may be loaded %s while a sampler is open", round ? "again" : "first");
+		if (round)
+			break;
+		destroy_guest();
+		require(!system("rmmod kvm-amd kvm"), "unload KVM");
+	}
+	ring_close(&ring);
+}
+
+int main(void)
+{
+	static const char *const lbr_guests[] = {
+		"LBR runs on in a guest", "a guest leaves its own stack",
+		"a guest leaves an empty stack", "LBR does not see a guest",
+	};
+
+	pin_to_cpu(0);
+	load_module();
+	if (access("/dev/kvm", F_OK))
+		check_kvm_as_a_module();
+	else
+		create_guest();
+
+	for (int way = 0; way < (backend_is("brs") ? 1 : 4); way++) {
+		SET(lbr_guest, way);
+		check_branches(backend_is("brs") ? "BRS" : lbr_guests[way], 0);
+	}
+	check_ibs();
+	SET(lbr_guest, 0);
+	SET(skid, 300);
+	check_branches("with skid", RUNS);
+	check_ibs();
+	return 0;
+}
