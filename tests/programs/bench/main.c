@@ -181,7 +181,7 @@ static void compare_ibs(const char *how, bool fetch, uint64_t fields, struct goa
 		struct watch watch = { .system_wide = true };
 
 		watch.attr = (struct perf_event_attr) {
-			.type = driver == OURS ? our_type() : pmu_type(unit),
+			.type = pmu_type(driver == OURS ? PMU_NAME : unit),
 			.size = sizeof(watch.attr),
 			.sample_period = fetch ? IBS_PERIOD / 4 : IBS_PERIOD,
 			.sample_type = USUAL_FIELDS | fields,
