@@ -181,6 +181,19 @@ static void kernel_filter(const char *name, uint64_t filter, bool entries, bool 
 	      !!crossings.exits == exits, "%s: the right part of a system call", name);
 }
 
+/* A BRS capture then often starts in the kernel and holds the return from it. */
+static void kernel_trigger_user_branches(void)
+{
+	const struct workload *workload = &workloads[WORKLOAD_SYSCALL];
+	struct perf_event_attr attr = sampler(BRANCH_ANY_USER | KERNEL);
+	struct findings findings;
+
+	attr.branch_sample_type = BRANCH_ANY_USER;
+	findings = sample_laps(&attr, workload, LAPS_FOR(SAMPLES, KERNEL_PERIOD));
+	check(true_profile(&attr, workload, &findings),
+	      "any,u: no kernel address, although the event counts in the kernel too");
+}
+
 static void task_32bit(void)
 {
 	for (const struct named_filter *filter = type_filters; filter->name; filter++)
@@ -200,6 +213,7 @@ static void task_64bit(void)
 	high_code_before_a_hole();
 	vanishing_code("any", PERF_SAMPLE_BRANCH_ANY);
 	vanishing_code("cond", PERF_SAMPLE_BRANCH_COND);
+	kernel_trigger_user_branches();
 	kernel_filter("any,u,k", PERF_SAMPLE_BRANCH_ANY | BOTH, true, true, true);
 	kernel_filter("any,k", PERF_SAMPLE_BRANCH_ANY | KERNEL, true, true, false);
 	kernel_filter("any_call,u,k", PERF_SAMPLE_BRANCH_ANY_CALL | BOTH, true, true, false);
