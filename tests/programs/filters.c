@@ -166,7 +166,7 @@ static void kernel_filter(const char *name, uint64_t filter, bool entries, bool 
 
 	must_open_ring(&ring, &attr, 0, -1, -1);
 	event_enable(ring.fd);
-	run_laps(workload, LAPS_FOR(SAMPLES, KERNEL_PERIOD));
+	run_laps_unevenly(workload, LAPS_FOR(SAMPLES, KERNEL_PERIOD));
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {
 		judge_sample(&attr, &sample, workload, &findings);

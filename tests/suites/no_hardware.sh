@@ -17,6 +17,8 @@ if [[ -e /sys/bus/event_source/devices/ibs_op ]]; then
 	refusals
 	check "perf record -b is still refused" fails "${record[@]}" -b -- true
 else
+	# The first attempt also logs that the kernel is tainted.
+	refuses_to_load
 	check "modprobe fails with ENODEV and one line of cause and cure" logs "$explained" refuses_to_load
 	check "no PMU is left behind" test ! -e /sys/bus/event_source/devices/amd_brs_ext
 fi

@@ -36,7 +36,8 @@ explains()
 
 modprobe amd_brs_ext
 check "one cgroup" profiles_cgroup
-check "system-wide, with kernel branches" profiles -a -j any,u,k,save_type -e ${sampler%u}
+check "system-wide, with kernel branches" \
+	profiles -a -j any,u,k,save_type -e amd_brs_ext/taken_branches/ -F 10000
 check "a type filter, in frequency mode on cycles" \
 	profiles -j any_call,u,save_type -e amd_brs_ext/core_cycles/u -F 10000
 check "a sampler that reads the counters of its group" \

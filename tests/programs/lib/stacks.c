@@ -6,6 +6,7 @@
 
 /* Holds about 1,200 full stacks. */
 #define RING_PAGES	128
+#define BURST_LAPS	50
 
 uint32_t our_type(void)
 {
@@ -86,11 +87,25 @@ void judge_ring(struct ring *ring, const struct workload *workload, struct findi
 		ring->malformed, ring->lost);
 }
 
+void run_laps_unevenly(const struct workload *workload, unsigned long laps)
+{
+	for (uint32_t random = 1; laps >= BURST_LAPS; laps -= BURST_LAPS) {
+		run_laps(workload, BURST_LAPS);
+		random = random * 1103515245 + 12345;
+		for (int spin = (random >> 16) % LAP_EDGES; spin; spin--)
+			asm volatile("");
+	}
+	run_laps(workload, laps);
+}
+
 void judge_laps(struct ring *ring, const struct workload *workload, unsigned long laps,
 		struct findings *findings)
 {
 	event_enable(ring->fd);
-	run_laps(workload, laps);
+	if (ring->attr.exclude_kernel)
+		run_laps(workload, laps);
+	else
+		run_laps_unevenly(workload, laps);
 	event_disable(ring->fd);
 	judge_ring(ring, workload, findings);
 }

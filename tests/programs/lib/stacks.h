@@ -31,6 +31,12 @@ void judge_sample(const struct perf_event_attr *attr, const struct sample *sampl
 /* judge_sample() on all that the ring holds. */
 void judge_ring(struct ring *ring, const struct workload *workload, struct findings *findings);
 
+/*
+ * For events that count the kernel. Their own interrupt eats an unknown part of
+ * each period, and the rest might be a whole number of laps.
+ */
+void run_laps_unevenly(const struct workload *workload, unsigned long laps);
+
 /* Enable the ring's event, run @laps, disable it and judge the samples. */
 void judge_laps(struct ring *ring, const struct workload *workload, unsigned long laps,
 		struct findings *findings);
