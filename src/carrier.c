@@ -6,6 +6,8 @@
 
 #define NR_SLOTS	(BRS_CORE_COUNTERS + 2)
 #define THROTTLED	U64_MAX		/* in hw.interrupts */
+#define UNASSIGNED	(-1)		/* in hw.last_cpu */
+#define NO_SUCH_COUNTER	(X86_PMC_IDX_MAX - 1)
 
 /* Any period that every unit takes: it only has to make the carrier a sampling event. */
 #define SOME_PERIOD	0x10000
@@ -166,6 +168,7 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 		return NULL;
 
 	counter->attr.sample_period = SOME_PERIOD;
+	counter->hw.last_cpu = UNASSIGNED;
 	counter->hw.config = request->hw_config;
 	counter->hw.flags = request->hw_flags;
 	/* The driver would stick to the last counter. Let a new event have the lowest free one. */
@@ -198,6 +201,13 @@ void brs_carrier_del(struct perf_event *event)
 	 */
 	WRITE_ONCE(carrier->counter->attr.sample_period, 0);
 	WRITE_ONCE(carrier->live, false);
+
+	/*
+	 * If a group fails half way, we can be here before the cpu PMU has been
+	 * enabled and has picked a counter. It would stop the one that we had last.
+	 */
+	if (carrier->counter->hw.last_cpu == UNASSIGNED)
+		carrier->counter->hw.idx = NO_SUCH_COUNTER;
 	units[brs_request_of(event)->unit].del(carrier->counter, 0);
 	WRITE_ONCE(event->hw.idx, -1);
 	collect(carrier);
@@ -263,6 +273,23 @@ struct pmu *brs_carriers_pmu(enum brs_unit unit)
 struct perf_event *brs_carriers_first_core(void)
 {
 	return this_cpu_ptr(&carrier_cpu)->slots[units[BRS_UNIT_CORE].first].counter;
+}
+
+/* Return: how many core counters we hold here, and in @flexible an event that may lose its. */
+unsigned int brs_carriers_on_core(struct perf_event **flexible)
+{
+	struct brs_carrier *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	unsigned int slot, nr = 0;
+
+	*flexible = NULL;
+	for (slot = units[BRS_UNIT_CORE].first; slot < units[BRS_UNIT_CORE].end; slot++) {
+		struct perf_event *event = slots[slot].event;
+
+		nr += !!event;
+		if (event && !event->group_leader->attr.pinned)
+			*flexible = event;
+	}
+	return nr;
 }
 
 static int create(struct brs_carrier *carrier, enum brs_unit unit, int cpu)

@@ -46,6 +46,7 @@ struct pmu *brs_carriers_pmu(enum brs_unit unit);
 int brs_carriers_create(int cpu);
 void brs_carriers_destroy(void);
 struct perf_event *brs_carriers_first_core(void);
+unsigned int brs_carriers_on_core(struct perf_event **flexible);
 void brs_carriers_power(bool on);
 
 struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_carrier_ops *ops);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The kernel's own branch driver comes first. It does not know of us, and the
- * registers do not show whether it is using them. So for the length of a session
- * we stand in for some of the cpu PMU's callbacks, and pass each call on.
+ * The kernel's own events come first: its branch events, and any that is pinned.
+ * Its driver does not know of us, and the registers do not show what it is using.
+ * So for the length of a session we stand in for some of the cpu PMU's callbacks,
+ * and pass each call on.
  */
 
 #include "branch.h"
@@ -11,40 +12,63 @@
 #include "cpu_pmu.h"
 #include "retry.h"
 
-/* That driver's events on this CPU. Task and IRQ code only, with interrupts off. */
-static DEFINE_PER_CPU(unsigned int, foreign_users);
+/* That PMU's events on a CPU. Task and IRQ code only, with interrupts off. */
+struct foreign {
+	unsigned int events;
+	unsigned int branch_users;
+};
 
-static void foreign_arrives(void)
+static DEFINE_PER_CPU(struct foreign, foreign);
+
+static void foreign_arrives(struct perf_event *event)
 {
-	if (__this_cpu_inc_return(foreign_users) == 1 && brs_branch_give_up(BRS_PAUSE_FOREIGN))
+	__this_cpu_inc(foreign.events);
+	if (needs_branch_stack(event) && __this_cpu_inc_return(foreign.branch_users) == 1 &&
+	    brs_branch_give_up(BRS_PAUSE_FOREIGN))
 		brs_retry_soon();
 }
 
-static void foreign_leaves(void)
+static void foreign_leaves(struct perf_event *event)
 {
-	if (!__this_cpu_dec_return(foreign_users))
+	__this_cpu_dec(foreign.events);
+	if (needs_branch_stack(event) && !__this_cpu_dec_return(foreign.branch_users))
 		brs_branch_resume(BRS_PAUSE_FOREIGN);
+}
+
+/*
+ * perf has taken that PMU's flexible events off for a pinned group, but not ours.
+ * Nothing can be removed within the group's transaction, which is still empty.
+ */
+static void make_room(struct perf_event *leader)
+{
+	unsigned int needed = __this_cpu_read(foreign.events) + 1 + leader->nr_siblings;
+	struct perf_event *ours;
+
+	while (needed + brs_carriers_on_core(&ours) > BRS_CORE_COUNTERS && ours) {
+		brs_cpu_pmu->cancel_txn(brs_cpu_pmu);
+		ours->pmu->del(ours, 0);
+		brs_cpu_pmu->start_txn(brs_cpu_pmu, PERF_PMU_TXN_ADD);
+		brs_retry_soon();
+	}
 }
 
 static int watch_add(struct perf_event *event, int flags)
 {
 	int err;
 
-	if (!needs_branch_stack(event))
-		return brs_cpu_pmu_own.add(event, flags);
-
-	foreign_arrives();
+	if (event->attr.pinned && event->group_leader == event)
+		make_room(event);
+	foreign_arrives(event);
 	err = brs_cpu_pmu_own.add(event, flags);
 	if (err)
-		foreign_leaves();
+		foreign_leaves(event);
 	return err;
 }
 
 static void watch_del(struct perf_event *event, int flags)
 {
 	brs_cpu_pmu_own.del(event, flags);
-	if (needs_branch_stack(event))
-		foreign_leaves();
+	foreign_leaves(event);
 }
 
 /*
@@ -63,31 +87,34 @@ static void watch_enable(struct pmu *pmu)
 	brs_branch_resume(BRS_PAUSE_PMU);
 }
 
-static unsigned int count_foreign(struct perf_event_context *ctx)
+static void count_foreign(struct foreign *found, struct perf_event_context *ctx)
 {
 	struct perf_event *event;
-	unsigned int nr = 0;
 
-	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, true)
-		nr += event->pmu == brs_cpu_pmu && event->state == PERF_EVENT_STATE_ACTIVE &&
-		      needs_branch_stack(event);
-	return nr;
+	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, true) {
+		if (event->pmu != brs_cpu_pmu || event->state != PERF_EVENT_STATE_ACTIVE)
+			continue;
+		found->events++;
+		found->branch_users += needs_branch_stack(event);
+	}
 }
 
 /* Count those that were on the local CPU before we looked. With interrupts off. */
 void brs_coexist_take_stock(void)
 {
 	struct perf_event *carrier = brs_carriers_first_core();
+	struct foreign *found = this_cpu_ptr(&foreign);
 	struct perf_cpu_context *cpuctx;
-	unsigned int nr;
 
 	/* A CPU on its way up calls again once it has carriers. */
 	if (!carrier)
 		return;
 	cpuctx = container_of(carrier->ctx, struct perf_cpu_context, ctx);
-	nr = count_foreign(&cpuctx->ctx) + (cpuctx->task_ctx ? count_foreign(cpuctx->task_ctx) : 0);
-	__this_cpu_write(foreign_users, nr);
-	if (nr)
+	*found = (struct foreign) {};
+	count_foreign(found, &cpuctx->ctx);
+	if (cpuctx->task_ctx)
+		count_foreign(found, cpuctx->task_ctx);
+	if (found->branch_users)
 		brs_branch_pause(BRS_PAUSE_FOREIGN);
 }
 

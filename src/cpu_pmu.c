@@ -9,16 +9,6 @@
 struct pmu *brs_cpu_pmu __ro_after_init;
 struct pmu brs_cpu_pmu_own __ro_after_init;
 
-/*
- * If a group fails half way, perf removes the members that it has added. The cpu
- * PMU survives that only inside a transaction of its own: outside one it would
- * stop whichever counter the carrier had last. So ours becomes one of its own
- * at the group's first carrier. Only perf touches this, with interrupts off.
- */
-enum txn { TXN_NONE, TXN_OPEN, TXN_JOINED };
-
-static DEFINE_PER_CPU(enum txn, txn);
-
 int brs_cpu_pmu_init(void)
 {
 	struct perf_event_attr attr = {
@@ -75,37 +65,4 @@ int brs_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_con
 		scratch->destroy(scratch);
 	kfree(scratch);
 	return err;
-}
-
-void brs_cpu_pmu_start_txn(struct pmu *pmu, unsigned int flags)
-{
-	if (flags & PERF_PMU_TXN_ADD)
-		__this_cpu_write(txn, TXN_OPEN);
-}
-
-/* Return: whether there is one, which keeps the cpu PMU disabled until it ends. */
-bool brs_cpu_pmu_join_txn(void)
-{
-	enum txn state = __this_cpu_read(txn);
-
-	if (state == TXN_OPEN) {
-		__this_cpu_write(txn, TXN_JOINED);
-		brs_cpu_pmu->start_txn(brs_cpu_pmu, PERF_PMU_TXN_ADD);
-	}
-	return state != TXN_NONE;
-}
-
-int brs_cpu_pmu_commit_txn(struct pmu *pmu)
-{
-	int err = __this_cpu_read(txn) == TXN_JOINED ? brs_cpu_pmu->commit_txn(brs_cpu_pmu) : 0;
-
-	if (!err)
-		__this_cpu_write(txn, TXN_NONE);
-	return err;
-}
-
-void brs_cpu_pmu_cancel_txn(struct pmu *pmu)
-{
-	if (__this_cpu_xchg(txn, TXN_NONE) == TXN_JOINED)
-		brs_cpu_pmu->cancel_txn(brs_cpu_pmu);
 }

@@ -30,9 +30,4 @@ static inline void brs_cpu_pmu_enable(void)
 int brs_cpu_pmu_init(void);
 int brs_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags);
 
-void brs_cpu_pmu_start_txn(struct pmu *pmu, unsigned int flags);
-bool brs_cpu_pmu_join_txn(void);
-int brs_cpu_pmu_commit_txn(struct pmu *pmu);
-void brs_cpu_pmu_cancel_txn(struct pmu *pmu);
-
 #endif

@@ -219,9 +219,6 @@ struct pmu brs_pmu = {
 	.stop		= brs_event_stop,
 	.read		= brs_event_read,
 	.check_period	= brs_event_check_period,
-	.start_txn	= brs_cpu_pmu_start_txn,
-	.commit_txn	= brs_cpu_pmu_commit_txn,
-	.cancel_txn	= brs_cpu_pmu_cancel_txn,
 };
 
 int brs_pmu_register(void)

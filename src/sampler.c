@@ -195,25 +195,24 @@ static const struct brs_carrier_ops carrier_ops = {
 static int sampler_add(struct perf_event *event)
 {
 	struct brs_carrier *carrier;
-	bool in_txn;
 
 	if (!brs_branch_has_room())
 		return -EAGAIN;
 
-	in_txn = event->group_leader->nr_siblings && brs_cpu_pmu_join_txn();
-	if (!in_txn)
-		brs_cpu_pmu_disable();
+	brs_cpu_pmu_disable();
 	carrier = brs_carrier_add(event, &carrier_ops);
 	if (carrier)
 		brs_branch_add(brs_request_of(event)->wants, carrier->counter);
-	if (!in_txn)
-		brs_cpu_pmu_enable();
+	brs_cpu_pmu_enable();
 	return carrier ? 0 : -EAGAIN;
 }
 
-/* BRS has to be off before its counter stops. */
 static void sampler_del(struct perf_event *event)
 {
+	/* It may have been evicted, which perf does not know. */
+	if (event->hw.idx < 0)
+		return;
+	/* BRS has to be off before its counter stops. */
 	brs_branch_del(brs_request_of(event)->wants);
 	brs_carrier_del(event);
 }
