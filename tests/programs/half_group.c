@@ -32,6 +32,11 @@ static struct event_count read_count(int fd)
 	return count;
 }
 
+static bool counted_all(int fd)
+{
+	return near(read_count(fd).value, ROUNDS * LAPS * LAP_EDGES, 2);
+}
+
 static void run_and_sleep(void)
 {
 	for (int i = 0; i < ROUNDS; i++) {
@@ -44,7 +49,7 @@ static void fail_half_way(const char *what, struct perf_event_attr leader_attr)
 {
 	struct perf_event_attr taken = counting_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES);
 	struct perf_event_attr ibs = counting_attr(our_type(), 0);
-	int leader, sampler, member, rival, neighbour, own;
+	int leader, sampler, member, rival, own, neighbours[2];
 	uint64_t ran;
 
 	taken.pinned = 1;
@@ -61,20 +66,21 @@ static void fail_half_way(const char *what, struct perf_event_attr leader_attr)
 	ran = read_count(sampler).value;
 	event_enable(leader);
 
-	/* This one gets the counter that the sampler had last. */
-	neighbour = open_enabled(taken, -1, -1);
+	/* One of these gets the counter that the sampler had last. */
+	neighbours[0] = open_enabled(taken, -1, -1);
+	neighbours[1] = open_enabled(taken, -1, -1);
 	run_and_sleep();
 
 	check(ran && read_count(sampler).value == ran, "%s: the group ran, and now waits", what);
-	check(near(read_count(neighbour).value, ROUNDS * LAPS * LAP_EDGES, 2) &&
-	      near(read_count(own).value, ROUNDS * LAPS * LAP_EDGES, 2),
+	check(counted_all(own) && counted_all(neighbours[0]) && counted_all(neighbours[1]),
 	      "%s: the counters beside it count on", what);
 
 	close(rival);
 	run_and_sleep();
 	check(read_count(sampler).value > ran, "%s: it runs again when the unit is free", what);
 	close(own);
-	close(neighbour);
+	close(neighbours[0]);
+	close(neighbours[1]);
 	close(member);
 	close(sampler);
 	close(leader);
