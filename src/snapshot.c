@@ -14,20 +14,23 @@
 struct static_key_true amd_brs_ext_has_lbr = STATIC_KEY_TRUE_INIT;
 EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
 
+/* Used with interrupts off and LBR stopped, so a snapshot from NMI finds nothing to read. */
+static DEFINE_PER_CPU(struct brs_stack, snapshot_stack);
+
 static struct brs_bpf_slot bpf_slot;
 static bool serves_bpf;
 
 unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
 {
 	struct brs_filter filter = brs_lbr_current_filter();
-	struct brs_stack stack;
+	struct brs_stack *stack = this_cpu_ptr(&snapshot_stack);
 	bool complete;
 
-	stack.nr = brs_lbr_read_stack(stack.records, &complete);
-	brs_text_classify(&stack, filter.kernel, false);
-	brs_filter_apply(&filter, &stack);
-	max = min_t(u64, max, stack.nr);
-	memcpy(entries, stack.records, max * sizeof(*entries));
+	stack->nr = brs_lbr_read_stack(stack->records, &complete);
+	brs_text_classify(stack, filter.kernel, false);
+	brs_filter_apply(&filter, stack);
+	max = min_t(u64, max, stack->nr);
+	memcpy(entries, stack->records, max * sizeof(*entries));
 	return max;
 }
 EXPORT_SYMBOL_GPL(amd_brs_ext_read_stopped);
