@@ -7,6 +7,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Debian 11's headers lack these. */
+#ifndef PERF_SAMPLE_WEIGHT_TYPE
+#define PERF_SAMPLE_WEIGHT_TYPE		(PERF_SAMPLE_WEIGHT | 1U << 24)
+#define PERF_SAMPLE_DATA_PAGE_SIZE	(1U << 22)
+#define PERF_SAMPLE_CODE_PAGE_SIZE	(1U << 23)
+
+union perf_sample_weight {
+	__u64 full;
+};
+#endif
+
 struct sample_regs {
 	uint64_t abi, nr;
 	const uint64_t *values;
