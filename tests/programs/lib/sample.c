@@ -3,9 +3,6 @@
 
 #include "sample.h"
 
-/* PERF_FORMAT_LOST, for headers before 6.0. */
-#define FORMAT_LOST	(1U << 4)
-
 struct cursor {
 	const char *next, *end;
 	bool overrun;
@@ -38,7 +35,7 @@ static void take_counts(struct cursor *cursor, uint64_t format, struct sample *s
 {
 	int times = __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
 						   PERF_FORMAT_TOTAL_TIME_RUNNING));
-	int each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | FORMAT_LOST));
+	int each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
 	bool group = format & PERF_FORMAT_GROUP;
 	uint64_t words;
 
