@@ -66,6 +66,7 @@ struct request {
 	pid_t pid;
 	int cpu, group;
 	unsigned long flags;
+	bool keeps_period;		/* it steers clear of a fault of the kernel's */
 };
 
 /* requests.c */
@@ -73,7 +74,7 @@ void requests_init(void);
 bool names_our_pmu(const struct request *request);
 bool names_cpu_pmu(const struct request *request);
 bool is_core_event(const struct request *request);
-bool may_reach_stock_ibs(const struct request *request);
+bool has_stack(const struct request *request);
 uint64_t random_period(void);
 
 /* A request for @pid and @cpu, to join the group of @leader and @group if there is one. */

@@ -179,7 +179,7 @@ static void control_oddly(struct event *event)
 
 static void set_period(struct event *event)
 {
-	if (!may_reach_stock_ibs(&event->request))
+	if (!event->request.keeps_period)
 		judged_set_period(&event->request, event->fd, random_period());
 }
 

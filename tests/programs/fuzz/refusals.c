@@ -33,11 +33,6 @@ static bool fails_with(struct request twin, int error)
 	return false;
 }
 
-static bool has_stack(const struct request *request)
-{
-	return request->attr.sample_type & PERF_SAMPLE_BRANCH_STACK;
-}
-
 static struct request without_stack(struct request request)
 {
 	request.attr.sample_type &= ~PERF_SAMPLE_BRANCH_STACK;

@@ -10,14 +10,18 @@
 
 #define FAULTS_DESCRIBED	5
 
-/* The kernel's own IBS driver is not under test, and checks few periods. */
 #define STOCK_IBS_PERIOD	0x4000
+#define ENDLESS_PERIOD		(1ULL << 40)
 
 static uint32_t ours, stock_ibs[IBS_KINDS];
+static bool has_stock_branches;
 
 void requests_init(void)
 {
+	char depth[8];
+
 	ours = our_type();
+	has_stock_branches = !pmu_read("cpu", "caps/branches", depth, sizeof(depth));
 	for_each_ibs_kind()
 		stock_ibs[kind - ibs_kinds] = pmu_type(kind->stock_pmu);
 }
@@ -39,7 +43,12 @@ bool is_core_event(const struct request *request)
 	       (names_our_pmu(request) && !(request->attr.config1 & AMD_BRS_EXT_SOURCE_MASK));
 }
 
-bool may_reach_stock_ibs(const struct request *request)
+bool has_stack(const struct request *request)
+{
+	return request->attr.sample_type & PERF_SAMPLE_BRANCH_STACK;
+}
+
+static bool may_reach_stock_ibs(const struct request *request)
 {
 	return request->attr.type == stock_ibs[OP_CYCLES] ||
 	       request->attr.type == stock_ibs[FETCHES] ||
@@ -228,6 +237,37 @@ static void join(struct request *request, const struct request *leader, int grou
 	request->attr.exclusive = 0;
 }
 
+static bool may_be_stock_sampler(const struct request *request)
+{
+	return is_core_event(request) && request->attr.sample_period &&
+	       (!has_stack(request) || (names_cpu_pmu(request) && has_stock_branches));
+}
+
+static void fix_period(struct request *request, uint64_t period)
+{
+	request->attr.freq = 0;
+	request->attr.sample_period = period;
+	request->keeps_period = true;
+}
+
+/* They are not under test, and fail these two ways without the module as well. */
+static void spare_stock_drivers(struct request *request, const struct request *leader)
+{
+	struct perf_event_attr *attr = &request->attr;
+
+	/* The IBS driver, which also serves precise cycles, may program an illegal period. */
+	if (!with_stock_ibs && is_core_event(request) &&
+	    (names_cpu_pmu(request) || !has_stack(request)))
+		attr->precise_ip = 0;
+	if (may_reach_stock_ibs(request))
+		fix_period(request, STOCK_IBS_PERIOD);
+
+	/* The cpu PMU warns if one member throttles the group just as another overflows. */
+	if (leader && (may_be_stock_sampler(request) || may_be_stock_sampler(leader)) &&
+	    attr->sample_period)
+		fix_period(request, ENDLESS_PERIOD);
+}
+
 struct request random_request(pid_t pid, int cpu, const struct request *leader, int group)
 {
 	struct request request = { .pid = pid, .cpu = cpu, .group = -1 };
@@ -248,16 +288,9 @@ struct request random_request(pid_t pid, int cpu, const struct request *leader, 
 		choose_cpu_event(attr);
 	else
 		choose_our_event(attr);
-	if (may_reach_stock_ibs(&request)) {
-		/* The kernel serves precise cycles with IBS. */
-		if (!with_stock_ibs && !(names_our_pmu(&request) && attr->sample_period &&
-					 attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
-			attr->precise_ip = 0;
-		attr->freq = 0;
-		attr->sample_period = STOCK_IBS_PERIOD;
-	}
 	if (leader)
 		join(&request, leader, group);
+	spare_stock_drivers(&request, leader);
 	return request;
 }
 
