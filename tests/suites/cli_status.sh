@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # amd-brs-ext status, on the way from a bare machine to a first recording.
-# test: 5.10/zen3 6.1/zen3
+# test: 5.10/zen3
 # full: */zen3 5.10/zen4
 
 # shellcheck source=tests/suites/cli.bash
