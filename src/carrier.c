@@ -148,6 +148,8 @@ static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 	if (unlikely(counter->hw.interrupts == THROTTLED || !is_sampling_event(event)))
 		restart_later(carrier);
 	counter->hw.interrupts = 0;
+	if (unlikely(carrier->stale || !carrier->live))
+		counter->hw.sample_period = BRS_QUIET_PERIOD;
 }
 
 /* Return: NULL if the hardware is busy. For a core counter, disable the cpu PMU first. */
@@ -195,12 +197,14 @@ void brs_carrier_del(struct perf_event *event)
 	struct brs_carrier *carrier = carrier_of(event);
 	bool was_live = carrier->live;
 
+	WRITE_ONCE(carrier->live, false);
+	WRITE_ONCE(carrier->counter->hw.sample_period, BRS_QUIET_PERIOD);
+
 	/*
 	 * perf now ignores its overflows, so no NMI can throttle and stop it while
 	 * the driver is doing the same. That spares disabling the whole PMU.
 	 */
 	WRITE_ONCE(carrier->counter->attr.sample_period, 0);
-	WRITE_ONCE(carrier->live, false);
 
 	/*
 	 * If a group fails half way, we can be here before the cpu PMU has been
@@ -285,8 +289,10 @@ unsigned int brs_carriers_on_core(struct perf_event **flexible)
 	for (slot = units[BRS_UNIT_CORE].first; slot < units[BRS_UNIT_CORE].end; slot++) {
 		struct perf_event *event = slots[slot].event;
 
-		nr += !!event;
-		if (event && !event->group_leader->attr.pinned)
+		if (!event)
+			continue;
+		nr += brs_counters_for(slots[slot].counter->hw.config);
+		if (!event->group_leader->attr.pinned)
 			*flexible = event;
 	}
 	return nr;

@@ -25,13 +25,19 @@ struct brs_carrier {
 	bool stale;
 };
 
+/*
+ * What a counter is reloaded with once its overflows no longer count towards a
+ * throttle. A short period would bring NMIs back to back for good.
+ */
+#define BRS_QUIET_PERIOD	BIT_ULL(62)
+
 struct brs_carrier_ops {
 	/* Move the period into the counter before it starts, and back after it stops. */
 	void (*load)(struct brs_carrier *carrier);
 	void (*unload)(struct brs_carrier *carrier);
 	/* Bring the event's count and period_left up to date. May halt. */
 	void (*update)(struct brs_carrier *carrier);
-	/* In NMI. If the carrier is stale, quieten it so that the irq_work gets to run. */
+	/* In NMI. */
 	void (*overflow)(struct brs_carrier *carrier, struct perf_sample_data *data,
 			 struct pt_regs *regs);
 };

@@ -14,7 +14,7 @@
 
 /* That PMU's events on a CPU. Task and IRQ code only, with interrupts off. */
 struct foreign {
-	unsigned int events;
+	unsigned int counters;
 	unsigned int branch_users;
 };
 
@@ -22,7 +22,7 @@ static DEFINE_PER_CPU(struct foreign, foreign);
 
 static void foreign_arrives(struct perf_event *event)
 {
-	__this_cpu_inc(foreign.events);
+	__this_cpu_add(foreign.counters, brs_counters_for(event->hw.config));
 	if (needs_branch_stack(event) && __this_cpu_inc_return(foreign.branch_users) == 1 &&
 	    brs_branch_give_up(BRS_PAUSE_FOREIGN))
 		brs_retry_soon();
@@ -30,7 +30,7 @@ static void foreign_arrives(struct perf_event *event)
 
 static void foreign_leaves(struct perf_event *event)
 {
-	__this_cpu_dec(foreign.events);
+	__this_cpu_sub(foreign.counters, brs_counters_for(event->hw.config));
 	if (needs_branch_stack(event) && !__this_cpu_dec_return(foreign.branch_users))
 		brs_branch_resume(BRS_PAUSE_FOREIGN);
 }
@@ -41,8 +41,13 @@ static void foreign_leaves(struct perf_event *event)
  */
 static void make_room(struct perf_event *leader)
 {
-	unsigned int needed = __this_cpu_read(foreign.events) + 1 + leader->nr_siblings;
-	struct perf_event *ours;
+	unsigned int needed = __this_cpu_read(foreign.counters);
+	struct perf_event *sibling, *ours;
+
+	needed += brs_counters_for(leader->hw.config);
+	for_each_sibling_event(sibling, leader)
+		if (sibling->pmu == brs_cpu_pmu)
+			needed += brs_counters_for(sibling->hw.config);
 
 	while (needed + brs_carriers_on_core(&ours) > BRS_CORE_COUNTERS && ours) {
 		brs_cpu_pmu->cancel_txn(brs_cpu_pmu);
@@ -94,7 +99,7 @@ static void count_foreign(struct foreign *found, struct perf_event_context *ctx)
 	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, true) {
 		if (event->pmu != brs_cpu_pmu || event->state != PERF_EVENT_STATE_ACTIVE)
 			continue;
-		found->events++;
+		found->counters += brs_counters_for(event->hw.config);
 		found->branch_users += needs_branch_stack(event);
 	}
 }

@@ -12,6 +12,12 @@
 /* event, umask, edge, inv and cmask */
 #define BRS_CORE_CONFIG_MASK	0xfff84ffffULL
 
+/* Event 3, retired floating-point operations, can add so much at once that it takes two. */
+static inline unsigned int brs_counters_for(u64 config)
+{
+	return (config & AMD64_EVENTSEL_EVENT) == 3 ? 2 : 1;
+}
+
 extern struct pmu *brs_cpu_pmu;
 
 /* Its callbacks as we found them, for those that adopt.c and coexist.c stand in for. */

@@ -22,12 +22,14 @@ static void add_member(struct needs *needs, struct perf_event *event,
 		       const struct brs_request *request)
 {
 	if (request) {
-		needs->units[request->unit]++;
+		needs->units[request->unit] += request->unit == BRS_UNIT_CORE ?
+					       brs_counters_for(request->hw_config) : 1;
 		needs->our_events++;
 		needs->our_samplers += request->unit == BRS_UNIT_CORE;
 		needs->our_branch_users += !!request->wants;
 	} else if (event->pmu == brs_cpu_pmu) {
-		needs->units[BRS_UNIT_CORE]++;
+		needs->units[BRS_UNIT_CORE] += event->attr.type == PERF_TYPE_RAW ?
+					       brs_counters_for(event->attr.config) : 1;
 		needs->foreign_branch_users += needs_branch_stack(event);
 	} else {
 		needs->units[BRS_UNIT_IBS_OP] += event->pmu == brs_carriers_pmu(BRS_UNIT_IBS_OP);

@@ -215,10 +215,6 @@ static void ibs_overflow(struct brs_carrier *carrier, struct perf_sample_data *d
 		}
 	}
 	queue_round(carrier, plan);
-
-	/* The driver rearms whatever we do, so a long round is as quiet as it gets. */
-	if (carrier->stale)
-		carrier->counter->hw.sample_period = BRS_IBS_SHORT_MAX;
 }
 
 static const struct brs_carrier_ops carrier_ops = {

@@ -109,7 +109,10 @@ static void sampler_load(struct brs_carrier *carrier)
 
 static void sampler_unload(struct brs_carrier *carrier)
 {
-	copy_progress(&carrier->event->hw, &carrier->counter->hw);
+	if (unlikely(carrier->counter->hw.last_period == BRS_QUIET_PERIOD))
+		local64_set(&carrier->event->hw.period_left, 0);
+	else
+		copy_progress(&carrier->event->hw, &carrier->counter->hw);
 }
 
 static void sampler_update(struct brs_carrier *carrier)
@@ -174,14 +177,12 @@ static void sampler_overflow(struct brs_carrier *carrier, struct perf_sample_dat
 {
 	struct perf_event *event = carrier->event;
 
-	if (brs_carrier_is_sampling(carrier)) {
-		sampler_unload(carrier);
-		event->hw.last_period = data->period;
-		sample(event, regs);
-		pass_period(carrier);
-	}
-	if (carrier->stale && carrier->live)
-		carrier->counter->pmu->stop(carrier->counter, 0);
+	if (!brs_carrier_is_sampling(carrier))
+		return;
+	sampler_unload(carrier);
+	event->hw.last_period = data->period;
+	sample(event, regs);
+	pass_period(carrier);
 }
 
 static const struct brs_carrier_ops carrier_ops = {
