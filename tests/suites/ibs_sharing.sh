@@ -2,6 +2,6 @@
 # shellcheck shell=bash
 # Who gets an IBS unit, and what the others are told.
 # test: 5.10/zen4 6.12/zen3
-# full: */zen3 */zen4 6.1/zen3-desktop debug/zen3
+# full: */zen3 */zen4 6.1/zen3-desktop
 
 ibs_sharing
