@@ -61,7 +61,7 @@ int main(void)
 		check(recording_is_whole(&recording) && snapshots == ROUNDS,
 		      "%s stays true between snapshots", style_names[style]);
 		snapshot_and_run(&recording);
-		run_unevenly(recording.subject.workload);
+		run_for_evidence(recording.subject.workload);
 		check(recording_is_whole(&recording), "and comes back with no context switch");
 		recording_close(&recording);
 	}

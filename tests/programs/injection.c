@@ -92,7 +92,7 @@ static bool survives(struct range range, uint64_t one_in, enum style style, int 
 
 	/* Long enough for a tick to end any throttling. */
 	usleep(10000);
-	run_unevenly(recording.subject.workload);
+	run_for_evidence(recording.subject.workload);
 	good &= recording_is_whole(&recording);
 	SET(inject, one_in);
 	recording_close(&recording);

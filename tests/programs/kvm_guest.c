@@ -31,6 +31,7 @@ enum whom { HOST_ONLY, GUEST_ONLY, BOTH };
 struct result {
 	struct findings findings;
 	unsigned long in_guest, in_host;	/* samples */
+	unsigned long in_host_user;
 	unsigned long guest_records;
 	uint64_t count;
 };
@@ -94,6 +95,7 @@ static void judge(const struct ring *ring, const struct sample *sample, struct r
 		result->in_guest++;
 	else
 		result->in_host++;
+	result->in_host_user += mode == PERF_RECORD_MISC_USER;
 	for (uint64_t i = 0; i < sample->nr_branches; i++)
 		result->guest_records += is_guest_address(sample->branches[i].from) ||
 					 is_guest_address(sample->branches[i].to);
@@ -150,7 +152,7 @@ static bool shows_only_host(const struct perf_event_attr *attr, const struct res
 static void check_branches(const char *cpu, unsigned int strays)
 {
 	struct perf_event_attr user = our_sampler(PERIOD, BRANCH_ANY_USER);
-	struct perf_event_attr both = our_sampler(5 * PERIOD, BRANCH_ANY_BOTH);
+	struct perf_event_attr both = our_sampler(BOTH_PERIOD, BRANCH_ANY_BOTH);
 	struct perf_event_attr sparse = our_sampler(101, PERF_SAMPLE_BRANCH_IND_JUMP |
 						    PERF_SAMPLE_BRANCH_USER);
 	struct result got = record(user, HOST_ONLY);
@@ -193,7 +195,9 @@ static void check_ibs(void)
 	got = record(attr, HOST_ONLY);
 	check(explained(got.in_host && !got.in_guest, &got), "IBS honours exclude_guest");
 	got = record(attr, GUEST_ONLY);
-	check(explained(!got.in_host && got.in_guest, &got), "IBS honours exclude_host");
+	/* Linux counts KVM's own way in and out as the guest's time. */
+	check(explained(!got.in_host_user && got.in_host <= RUNS && got.in_guest, &got),
+	      "IBS honours exclude_host");
 }
 
 /* Its tracepoints come and go with it. */

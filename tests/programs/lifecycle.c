@@ -89,16 +89,15 @@ static void hotplug(void)
 	end_runner(&recording);
 }
 
-static void storm(const char *name, uint64_t filter, uint64_t options)
+static void storm(const char *name, uint64_t period, uint64_t filter, uint64_t options)
 {
-	struct perf_event_attr attr = our_sampler(211, filter);
+	struct perf_event_attr attr = our_sampler(period, filter);
 	struct recording recordings[2];
 	unsigned long of_children = 0;
 	bool good = true;
 
 	attr.inherit = 1;
 	attr.config1 = options;
-	attr.sample_period *= filter & PERF_SAMPLE_BRANCH_KERNEL ? 25 : 1;
 	for (int cpu = 0; cpu < 2; cpu++)
 		recording_start(&recordings[cpu], &attr, 0, cpu,
 				(struct subject) { getpid(), workload });
@@ -128,8 +127,8 @@ static void storm(const char *name, uint64_t filter, uint64_t options)
 
 static void forks(void)
 {
-	storm("any,u,k", BRANCH_ANY_BOTH, 0);
-	storm("ind_jmp,u", PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_USER,
+	storm("any,u,k", BOTH_PERIOD, BRANCH_ANY_BOTH, 0);
+	storm("ind_jmp,u", 211, PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_USER,
 	      backend_is("lbrv2") ? AMD_BRS_EXT_KEEP_HISTORY : 0);
 }
 
@@ -203,7 +202,7 @@ static void smallest_period(void)
 /* Some are refused, for want of a BPF program or a tracepoint. They must do no more than that. */
 static bool every_ioctl(struct ring *ring, unsigned int round)
 {
-	uint64_t period = ring->attr.sample_period / (1 + round % 4), id;
+	uint64_t period = ring->attr.sample_period * (4 - round % 4), id;
 	uint32_t query[3] = { 1 };
 	struct event_count count;
 	int fd = ring->fd;
@@ -311,7 +310,7 @@ static void run(const struct test *test)
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "child")) {
-		run_laps(&workloads[WORKLOAD_B], 100);
+		run_laps(&workloads[WORKLOAD_B], 200);
 		return 0;
 	}
 	pin_to_cpu(0);

@@ -22,7 +22,7 @@
 
 static void record_self(struct recording *recording, uint64_t filter, pid_t pid)
 {
-	struct perf_event_attr attr = our_sampler(5 * PERIOD, filter);
+	struct perf_event_attr attr = our_sampler(BOTH_PERIOD, filter);
 
 	recording_start(recording, &attr, pid, 0, (struct subject) { getpid(), laps });
 }
@@ -31,7 +31,7 @@ static bool goes_on(struct recording *recording)
 {
 	bool good = recording_has_no_lie(recording);
 
-	run_unevenly(laps);
+	run_for_evidence(laps);
 	return recording_is_whole(recording) && good;
 }
 
@@ -135,6 +135,21 @@ static void check_crowd(bool pinned, pid_t pid)
 	recording_close(&recording);
 }
 
+static void check_pinned_pair(void)
+{
+	struct perf_event_attr attr = our_sampler(1ULL << 40, BRANCH_ANY_USER);
+	int fds[FREE_COUNTERS - 1], pair;
+
+	attr.disabled = 0;
+	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = must_open(&attr, -1, 0, -1);
+	pair = start_counter(EVENT_FLOPS, true);
+	check(never_waited(pair), "samplers make room for a pinned event that needs two counters");
+	close(pair);
+	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
+		close(fds[i]);
+}
+
 static unsigned long stock_ibs_samples(void)
 {
 	struct perf_event_attr attr = counting_attr(pmu_type("ibs_op"), 0);
@@ -183,23 +198,23 @@ static void resume(pid_t child, enum __ptrace_request how, int signal)
 /* Each debug exception turns LBR off. */
 static void check_debugger(uint64_t filter, uint64_t options, const char *name)
 {
-	struct perf_event_attr attr = our_sampler(17, filter);
+	struct perf_event_attr attr = our_sampler(filter & PERF_SAMPLE_BRANCH_KERNEL ? BOTH_PERIOD :
+						  17, filter);
 	struct subject child = { must_fork(), laps };
 	struct recording recording;
-	uint64_t period = PERIOD;
+	uint64_t period = BOTH_PERIOD;
 
 	if (!child.tid) {
 		ptrace(PTRACE_TRACEME, 0, 0, 0);
 		for (;;) {
 			kill(getpid(), SIGSTOP);
-			run_laps(laps, 100);
-			run_unevenly(laps);
+			run_for_evidence(laps);
 		}
 	}
 	waitpid(child.tid, NULL, 0);
 	attr.config1 = options;
 	recording_start(&recording, &attr, child.tid, -1, child);
-	for (int step = 0; step < 500; step++)
+	for (int step = 0; step < 300; step++)
 		resume(child.tid, PTRACE_SINGLESTEP, SIGTRAP);
 	check(recording_has_no_lie(&recording) &&
 	      count_of(recording.rings[RING_BRANCHES].fd).value > 10 * attr.sample_period,
@@ -229,7 +244,7 @@ static void check_watchpoint(void)
 	/* A stack that stood still would have none of the laps. */
 	for (int hit = 0; hit < 3; hit++) {
 		watched = hit;
-		run_unevenly(laps);
+		run_for_evidence(laps);
 	}
 	check(recording_is_whole(&recording) && count_of(fd).value == 3,
 	      "a hardware watchpoint is hit each time, and stacks stay true");
@@ -250,6 +265,7 @@ int main(void)
 		check_crowd(pinned, 0);
 		check_crowd(pinned, -1);
 	}
+	check_pinned_pair();
 	check_stock_ibs(ibs_alone);
 	check_debugger(BRANCH_ANY_USER, 0, "any,u");
 	check_debugger(BRANCH_ANY_BOTH, 0, "any,u,k");

@@ -82,6 +82,7 @@ static void check_cycles(int cycles)
 
 		load_module();
 		attr = our_sampler(PERIOD, cycle % 2 ? BRANCH_ANY_BOTH : BRANCH_ANY_USER);
+		attr.exclude_kernel = 1;
 		findings = sample_laps(&attr, workload, LAPS_FOR(40, PERIOD));
 		good += true_profile(&attr, workload, &findings);
 		unload_module();

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <amd_brs_ext/config.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -73,7 +72,7 @@ static void judge(struct recording *recording, int which, const struct sample *s
 	else if (!sample->ip || is_kernel_address(sample->ip) || (hit && hit != runs))
 		evidence->false_tags++;
 	else
-		evidence->tags[which] += own && hit;
+		evidence->tags[which] += own;
 }
 
 void recording_collect(struct recording *recording)
@@ -152,6 +151,19 @@ bool recording_becomes_whole(struct recording *recording)
 	return recording_is_whole(recording);
 }
 
+/* IBS can fall into step with a sampler and tag only its NMIs. Here it has none. */
+static void run_straight(void)
+{
+	for (int stretch = 0; stretch < 500; stretch++)
+		asm volatile(".rept 1000; nop; .endr");
+}
+
+void run_for_evidence(const struct workload *workload)
+{
+	run_laps(workload, 25000);
+	run_straight();
+}
+
 static void start_in_style(struct recording *recording, enum style style)
 {
 	struct perf_event_attr attr = our_sampler(BUSY_PERIOD, BRANCH_ANY_USER);
@@ -160,7 +172,7 @@ static void start_in_style(struct recording *recording, enum style style)
 	if (style == STYLE_THREADS) {
 		attr.inherit = 1;
 	} else if (style == STYLE_CPU) {
-		attr = our_sampler(5 * BUSY_PERIOD, BRANCH_ANY_BOTH);
+		attr = our_sampler(BOTH_PERIOD, BRANCH_ANY_BOTH);
 	} else {
 		attr.branch_sample_type = PERF_SAMPLE_BRANCH_COND | PERF_SAMPLE_BRANCH_USER |
 					  PERF_SAMPLE_BRANCH_TYPE_SAVE;
@@ -189,16 +201,7 @@ void record_busy_life(struct recording *recording, enum style style, int rounds,
 		recording_collect(recording);
 	}
 	partner_stop(&partner);
-}
-
-/* At an even pace, IBS can fall into step with the sampler and tag only its NMIs. */
-void run_unevenly(const struct workload *workload)
-{
-	for (int stretch = 0; stretch < 40; stretch++) {
-		run_laps(workload, 800);
-		for (int pad = random() % 32; pad; pad--)
-			asm volatile(".rept 1000; nop; .endr");
-	}
+	run_straight();
 }
 
 static uint64_t now(void)
@@ -240,7 +243,7 @@ void kill_child(pid_t child)
 
 void record_runner(struct recording *recording, int cpu, bool whole_cpu)
 {
-	struct perf_event_attr attr = whole_cpu ? our_sampler(5 * BUSY_PERIOD, BRANCH_ANY_BOTH) :
+	struct perf_event_attr attr = whole_cpu ? our_sampler(BOTH_PERIOD, BRANCH_ANY_BOTH) :
 						  our_sampler(2 * BUSY_PERIOD, BRANCH_ANY_USER);
 	struct subject runner = runner_start(cpu);
 

@@ -7,6 +7,8 @@
 #include "stacks.h"
 
 #define BRANCH_ANY_BOTH	(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
+/* A sampler of both modes counts its own NMI, which under KASAN takes half of this. */
+#define BOTH_PERIOD	10007
 
 enum { RING_BRANCHES, RING_OPS, RING_FETCHES, NR_RINGS };
 
@@ -18,8 +20,8 @@ struct subject {
 
 struct evidence {
 	struct findings own, others;	/* stacks of the subject, and of other tasks */
-	unsigned long tags[NR_RINGS];	/* IBS samples in the subject's workload */
-	unsigned long false_tags;	/* in the kernel, or in another task's */
+	unsigned long tags[NR_RINGS];	/* IBS samples of the subject */
+	unsigned long false_tags;	/* in the kernel, or in another task's workload */
 };
 
 struct recording {
@@ -57,7 +59,7 @@ void record_busy_life(struct recording *recording, enum style style, int rounds,
 		      void (*each_round)(struct recording *recording));
 
 /* Enough laps for a whole recording, with no system call. */
-void run_unevenly(const struct workload *workload);
+void run_for_evidence(const struct workload *workload);
 
 /* Give an event that waits the time to start. Sleeping would have perf schedule it afresh. */
 void spin_for_retry(void);
