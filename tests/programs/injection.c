@@ -58,7 +58,7 @@ static struct range function(const char *name)
 	for (unsigned int i = 0; i < nr_functions; i++)
 		if (!strcmp(functions[i].name, name))
 			range.from = functions[i].address;
-	require(range.from, "find the module's function %s", name);
+	require(range.from, "find %s in the module", name);
 	for (unsigned int i = 0; i < nr_functions; i++)
 		if (functions[i].address > range.from && functions[i].address < range.to)
 			range.to = functions[i].address;
@@ -121,8 +121,8 @@ static void check_seed(unsigned int seed)
 	for (int style = 0; style < NR_STYLES; style++)
 		good &= survives(whole_text(), one_in, style, 2);
 	before = TALLY(injected) - before;
-	check(good && before > 50, "seed %u: NMIs at 1 in %u instructions of the module (%lu)", seed,
-	      one_in, before);
+	check(good && before > 50, "seed %u: NMIs at 1 in %u instructions of the module (%lu)",
+	      seed, one_in, before);
 
 	before = TALLY(injected);
 	good = survives(kernel, 100 * one_in, seed % NR_STYLES, 2);

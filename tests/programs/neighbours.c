@@ -124,7 +124,8 @@ static void check_crowd(bool pinned, pid_t pid)
 	for (int i = 0; i < FREE_COUNTERS; i++) {
 		struct event_count count;
 
-		counted &= pinned ? never_waited(fds[i]) : !event_read(fds[i], &count) && count.value;
+		counted &= pinned ? never_waited(fds[i]) :
+				    !event_read(fds[i], &count) && count.value;
 	}
 	for (int i = 0; i < FREE_COUNTERS; i++)
 		close(fds[i]);
@@ -183,7 +184,8 @@ static void check_stock_ibs(unsigned long alone)
 	samples = stock_ibs_samples();
 	judge_ring(&ring, laps, &findings);
 	check(alone > 50 && near(samples, alone, 10) && true_profile(&attr, laps, &findings),
-	      "the kernel's ibs_op has its samples (%lu of %lu) beside true stacks", samples, alone);
+	      "the kernel's ibs_op has %lu of its %lu samples beside true stacks",
+	      samples, alone);
 	ring_close(&ring);
 }
 
@@ -231,7 +233,7 @@ static void check_debugger(uint64_t filter, uint64_t options, const char *name)
 static void check_watchpoint(void)
 {
 	struct perf_event_attr attr = counting_attr(PERF_TYPE_BREAKPOINT, 0);
-	static volatile long watched;
+	static long watched;
 	struct recording recording;
 	int fd;
 
@@ -243,7 +245,7 @@ static void check_watchpoint(void)
 	record_self(&recording, BRANCH_ANY_USER, 0);
 	/* A stack that stood still would have none of the laps. */
 	for (int hit = 0; hit < 3; hit++) {
-		watched = hit;
+		__atomic_store_n(&watched, hit, __ATOMIC_RELAXED);
 		run_for_evidence(laps);
 	}
 	check(recording_is_whole(&recording) && count_of(fd).value == 3,

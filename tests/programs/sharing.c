@@ -32,8 +32,15 @@ struct side {
 static struct side sides[NR_SIDES];
 static const struct workload *workload = workloads;
 
-#define for_each_open(side) \
-	for (struct side *side = sides; side < sides + NR_SIDES; side++) if (side->open)
+static struct side *next_open(struct side *side)
+{
+	while (side < sides + NR_SIDES && !side->open)
+		side++;
+	return side < sides + NR_SIDES ? side : NULL;
+}
+
+#define for_each_open(each) \
+	for (struct side *(each) = next_open(sides); (each); (each) = next_open((each) + 1))
 
 static void toggle(struct side *side)
 {

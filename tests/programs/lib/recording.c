@@ -247,7 +247,8 @@ void record_runner(struct recording *recording, int cpu, bool whole_cpu)
 						  our_sampler(2 * BUSY_PERIOD, BRANCH_ANY_USER);
 	struct subject runner = runner_start(cpu);
 
-	recording_start(recording, &attr, whole_cpu ? -1 : runner.tid, whole_cpu ? cpu : -1, runner);
+	recording_start(recording, &attr, whole_cpu ? -1 : runner.tid, whole_cpu ? cpu : -1,
+			runner);
 }
 
 void end_runner(struct recording *recording)

@@ -30,8 +30,8 @@ struct recording {
 	struct evidence evidence;
 };
 
-#define for_each_ring(ring, recording) \
-	for (struct ring *ring = (recording)->rings; ring < (recording)->rings + NR_RINGS; ring++)
+#define for_each_ring(each, of) \
+	for (struct ring *(each) = (of)->rings; (each) < (of)->rings + NR_RINGS; (each)++)
 
 /* The ways to watch the caller that take different paths through the module. */
 enum style { STYLE_THREADS, STYLE_CPU, STYLE_SPARSE, NR_STYLES };
