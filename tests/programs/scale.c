@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Print what loading the module and opening events cost, as lines of "NAME N": bytes
+ * of slab memory, and instructions that the kernel runs on all CPUs together.
+ */
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "lib/ibs.h"
+#include "lib/machine.h"
+#include "lib/model.h"
+#include "lib/report.h"
+#include "lib/stacks.h"
+#include "lib/task.h"
+
+#define MAX_EVENTS	1000
+#define MAX_CACHES	1000
+#define MAX_FILES	4096
+#define PERIOD		0x100000
+#define GRACE_US	150000
+#define REPEATS		3
+
+/* Kept open, since opening them would change what they measure. */
+static FILE *slabinfo;
+static int shrinkers[MAX_CACHES], nr_caches;
+
+static void open_slab_files(void)
+{
+	glob_t paths;
+
+	slabinfo = fopen("/proc/slabinfo", "r");
+	require(slabinfo && !glob("/sys/kernel/slab/*/shrink", 0, NULL, &paths) &&
+		paths.gl_pathc <= MAX_CACHES, "list the slab caches");
+	for (; nr_caches < (int)paths.gl_pathc; nr_caches++)
+		shrinkers[nr_caches] = open(paths.gl_pathv[nr_caches], O_WRONLY | O_CLOEXEC);
+}
+
+static long slab_bytes(void)
+{
+	long bytes = 0, objects, size;
+	char line[512];
+
+	usleep(GRACE_US);
+	/* The free objects that a CPU holds count as used until the cache is shrunk. */
+	for (int i = 0; i < nr_caches; i++)
+		require(pwrite(shrinkers[i], "1", 1, 0) == 1, "shrink a slab cache");
+	rewind(slabinfo);
+	while (fgets(line, sizeof(line), slabinfo))
+		if (sscanf(line, "%*s %ld %*d %ld", &objects, &size) == 2)
+			bytes += objects * size;
+	return bytes;
+}
+
+/* The least that it has been, once it has stopped falling: some frees are put off. */
+static long settled_bytes(void)
+{
+	long bytes = LONG_MAX, now;
+
+	while ((now = slab_bytes()) < bytes)
+		bytes = now;
+	return bytes;
+}
+
+static long least(long a, long b)
+{
+	return a < b ? a : b;
+}
+
+static void measure_load(void)
+{
+	long before;
+
+	/* The first load also fills the caches of the file system. */
+	load_module();
+	unload_module();
+	before = settled_bytes();
+	load_module();
+	printf("load_bytes %ld\n", settled_bytes() - before);
+}
+
+/* Branch samplers and IBS events in turn, on the caller; or a running sampler on each CPU. */
+static long open_events(int *fds, int nr, bool on_cpus)
+{
+	struct perf_event_attr attrs[] = {
+		our_sampler(PERIOD, BRANCH_ANY_USER), ibs_attr(&ibs_kinds[OP_CYCLES], PERIOD)
+	};
+	long before = model_tally(MODEL_TALLY_kernel_insns);
+
+	attrs[0].disabled = !on_cpus;
+	for (int i = 0; i < nr; i++)
+		fds[i] = on_cpus ? must_open(&attrs[0], -1, i, -1) :
+				   must_open(&attrs[i % 2], 0, -1, -1);
+	return model_tally(MODEL_TALLY_kernel_insns) - before;
+}
+
+/* A timer tick only ever adds instructions, so take the least of a few tries. */
+static void measure_events(const char *name, int nr, bool on_cpus)
+{
+	long insns = LONG_MAX, before = settled_bytes();
+	int fds[MAX_EVENTS];
+
+	for (int try = 0; try < REPEATS; try++) {
+		insns = least(insns, open_events(fds, nr, on_cpus));
+		if (!try)
+			printf("%s_bytes %ld\n", name, settled_bytes() - before);
+		for (int i = 0; i < nr; i++)
+			close(fds[i]);
+	}
+	printf("%s_insns %ld\n", name, insns);
+}
+
+int main(void)
+{
+	struct perf_event_attr attr = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+	require(!setrlimit(RLIMIT_NOFILE, &(struct rlimit) { MAX_FILES, MAX_FILES }),
+		"allow more open files");
+	pin_to_cpu(0);
+	open_slab_files();
+	measure_load();
+
+	/* Keep perf's own hooks attached, and then ours, so that each is paid for once. */
+	must_open(&attr, 0, -1, -1);
+	measure_events("first", 1, false);
+	attr = our_sampler(PERIOD, BRANCH_ANY_USER);
+	must_open(&attr, 0, -1, -1);
+
+	measure_events("each_cpu", nr_cpus(), true);
+	measure_events("ten", 10, false);
+	measure_events("thousand", MAX_EVENTS, false);
+	return 0;
+}
