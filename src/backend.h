@@ -43,14 +43,15 @@ struct brs_backend {
 	/* Optional. After stop: leave the registers as an unused CPU has them. */
 	void (*release)(void);
 	/*
-	 * Return: how many records, newest first, or an error that asks for a restart:
+	 * Fill in the records. Unless it fuses, also leave them marked as untyped.
+	 * Return: how many, or an error that asks for a restart:
 	 * -ENODATA if this CPU may lack what was needed, since it has never yet worked.
 	 */
-	int (*read)(struct brs_record *records, bool with_history);
+	int (*read)(struct brs_stack *stack, bool with_history);
 	/* Log the cure for that. */
 	void (*explain_no_data)(void);
-	/* Optional: the last handler of every NMI, whoever's it was. */
-	void (*after_nmi)(void);
+	/* Optional: the last handler of every NMI, whoever's it was. It claims none. */
+	int (*after_nmi)(unsigned int type, struct pt_regs *regs);
 
 	/* Only if it records all the time. While running: empty the stack. */
 	void (*reset)(void);

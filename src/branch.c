@@ -50,12 +50,10 @@ static __always_inline void stop(struct branch_cpu *cpu)
 		brs_backend->save(cpu->task, cpu->generation);
 }
 
-static void start_if_allowed(struct branch_cpu *cpu)
+static void start(struct branch_cpu *cpu)
 {
 	bool intact = false;
 
-	if (cpu->running || cpu->paused || !cpu->nr_users)
-		return;
 	/* The task may have run unrecorded since, which a gapless reader must not miss. */
 	if (cpu->wants & BRS_WANT_HISTORY)
 		intact = brs_backend->restore(cpu->task, cpu->wants & BIT(BRS_UNTYPED) ?
@@ -65,6 +63,12 @@ static void start_if_allowed(struct branch_cpu *cpu)
 	cpu->used = true;
 	static_call(brs_backend_start)(cpu->wants, cpu->counter ? cpu->counter->hw.idx : -1,
 				       intact);
+}
+
+static __always_inline void start_if_allowed(struct branch_cpu *cpu)
+{
+	if (cpu->nr_users && !cpu->running && !cpu->paused)
+		start(cpu);
 }
 
 static void release(struct branch_cpu *cpu)
@@ -151,6 +155,22 @@ bool brs_branch_give_up(enum brs_pause reason)
 	return cpu->nr_users;
 }
 
+/* perf leaves events in place only between contexts that were cloned from one. */
+static bool may_keep_events(struct task_struct *prev, struct task_struct *next)
+{
+	unsigned int n;
+
+	for (n = 0; n < BRS_TASK_CONTEXTS; n++) {
+		struct perf_event_context *old = brs_task_context(prev, n);
+		struct perf_event_context *new = brs_task_context(next, n);
+
+		if (old && new &&
+		    (READ_ONCE(old->parent_ctx) ?: old) == (READ_ONCE(new->parent_ctx) ?: new))
+			return true;
+	}
+	return false;
+}
+
 static noinline void switch_slowly(struct branch_cpu *cpu, struct task_struct *next, bool stays)
 {
 	stop(cpu);
@@ -163,14 +183,17 @@ static noinline void switch_slowly(struct branch_cpu *cpu, struct task_struct *n
 }
 
 /* Called before perf acts on the switch, and before current changes. */
-void brs_branch_switch(struct task_struct *next, bool events_may_stay)
+void brs_branch_switch(struct task_struct *prev, struct task_struct *next)
 {
 	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
-	bool stays = events_may_stay || cpu->wants & BRS_WANT_ALL_TASKS;
+	bool stays;
 
 	if (!cpu->nr_users) {
 		cpu->task = next;
-	} else if (stays && cpu->running && !(cpu->wants & BRS_WANT_HISTORY)) {
+		return;
+	}
+	stays = cpu->wants & BRS_WANT_ALL_TASKS || may_keep_events(prev, next);
+	if (stays && cpu->running && !(cpu->wants & BRS_WANT_HISTORY)) {
 		cpu->task = next;
 		static_call(brs_backend_reset)();
 	} else {
@@ -198,10 +221,10 @@ static void restart(struct irq_work *work)
 	brs_branch_resume(BRS_PAUSE_GUEST);
 }
 
-unsigned int brs_branch_read(struct brs_record *records, bool with_history)
+unsigned int brs_branch_read(struct brs_stack *stack, bool with_history)
 {
 	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
-	int nr = static_call(brs_backend_read)(records, with_history && cpu->task == current);
+	int nr = static_call(brs_backend_read)(stack, with_history && cpu->task == current);
 
 	if (likely(nr > 0))
 		return nr;

@@ -17,11 +17,11 @@ void brs_branch_del(u32 wants);
 bool brs_branch_pause(enum brs_pause reason);
 void brs_branch_resume(enum brs_pause reason);
 bool brs_branch_give_up(enum brs_pause reason);
-void brs_branch_switch(struct task_struct *next, bool events_may_stay);
+void brs_branch_switch(struct task_struct *prev, struct task_struct *next);
 void brs_branch_begin(void);
 
 /* In NMI. */
-unsigned int brs_branch_read(struct brs_record *records, bool with_history);
+unsigned int brs_branch_read(struct brs_stack *stack, bool with_history);
 
 void brs_branch_init(void);
 void brs_branch_exit(void);

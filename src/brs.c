@@ -6,6 +6,7 @@
 
 #include <linux/bitfield.h>
 #include <linux/percpu.h>
+#include <asm/nmi.h>
 
 #include "brs.h"
 #include "log.h"
@@ -63,10 +64,21 @@ static unsigned int end_capture(void)
 	return FIELD_GET(CONTROL_MSROFF, control) ?: DEPTH;
 }
 
-static int brs_read(struct brs_record *records, bool with_history)
+/* Every CPU with BRS has 48-bit addresses. What lies above them is reserved or unknown. */
+static __always_inline u64 read_address(u32 msr)
+{
+	u64 low, high;
+
+	asm volatile("rdmsr" : "=a" (low), "=d" (high) : "c" (msr));
+	return (u64)(s16)high << 32 | low;
+}
+
+static int brs_read(struct brs_stack *stack, bool with_history)
 {
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
-	unsigned int nr, slot, sign = brs_address_sign_bit();
+	struct brs_record *record = stack->records;
+	unsigned int nr, msr;
+	u64 ends = 0;
 	bool *proven;
 
 	if (!cpu->armed)
@@ -79,11 +91,15 @@ static int brs_read(struct brs_record *records, bool with_history)
 		*proven = true;
 
 	cpu->drained = true;
-	for (slot = nr; slot--; records++)
-		*records = (struct brs_record) {
-			.from = sign_extend64(brs_rdmsr(MSR_BRANCH_FROM(slot)), sign),
-			.to = sign_extend64(brs_rdmsr(MSR_BRANCH_TO(slot)), sign),
-		};
+	for (msr = MSR_BRANCH_TO(nr - 1); msr > MSR_BRANCH_FROM(0); record++) {
+		u64 to = read_address(msr--);
+		u64 from = read_address(msr--);
+
+		*record = (struct brs_record) { .from = from, .to = to };
+		ends |= from | to;
+	}
+	memset(stack->branches, BRS_UNTYPED, DEPTH);
+	stack->contents = BIT(BRS_UNTYPED) | (brs_in_kernel(ends) ? BRS_MAY_TOUCH_KERNEL : 0);
 	return nr;
 }
 
@@ -97,13 +113,14 @@ static void brs_explain_no_data(void)
  * Rearming last keeps the NMI's own branches out. A capture that nobody read
  * goes too: the next sample would take it for its own.
  */
-static void brs_after_nmi(void)
+static int brs_after_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
 
 	if (cpu->armed && (cpu->drained || end_capture()))
 		brs_wrmsr(MSR_BRANCH_CONTROL, cpu->armed);
 	cpu->drained = false;
+	return NMI_DONE;
 }
 
 static const struct brs_backend backend = {

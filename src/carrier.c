@@ -170,12 +170,13 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 		return NULL;
 
 	counter->attr.sample_period = SOME_PERIOD;
-	counter->hw.last_cpu = UNASSIGNED;
 	counter->hw.config = request->hw_config;
 	counter->hw.flags = request->hw_flags;
 	/* The driver would stick to the last counter. Let a new event have the lowest free one. */
 	if (!event->total_time_running)
 		counter->hw.idx = -1;
+	if (event->group_leader->nr_siblings)
+		counter->hw.last_cpu = UNASSIGNED;
 
 	carrier->event = event;
 	carrier->ops = ops;

@@ -119,7 +119,7 @@ static unsigned int sift(const struct brs_filter *filter, struct brs_stack *stac
  */
 void brs_filter_apply(const struct brs_filter *filter, struct brs_stack *stack)
 {
-	u32 allowed = filter->branches | (filter->kernel ? BRS_TOUCHES_KERNEL : 0);
+	u32 allowed = filter->branches | (filter->kernel ? BRS_MAY_TOUCH_KERNEL : 0);
 	unsigned int i, nr;
 
 	if (stack->contents & ~allowed || !filter->user)

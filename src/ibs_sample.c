@@ -40,13 +40,13 @@ static bool has_branch_target __ro_after_init;
  */
 static DEFINE_PER_CPU(struct pt_regs *, interrupted_regs);
 
-static int first_in_nmi(unsigned int type, struct pt_regs *regs)
+static int note_regs(unsigned int type, struct pt_regs *regs)
 {
 	__this_cpu_write(interrupted_regs, regs);
 	return NMI_DONE;
 }
 
-BRS_DEFINE_NMI(nmi, first_in_nmi, NMI_FLAG_FIRST);
+BRS_DEFINE_NMI(first_nmi, NMI_FLAG_FIRST);
 
 void brs_ibs_sample_init(u32 caps)
 {
@@ -58,7 +58,7 @@ void brs_ibs_sample_init(u32 caps)
 
 void brs_ibs_exit(void)
 {
-	brs_nmi_exit(&nmi);
+	brs_nmi_exit(&first_nmi);
 }
 
 /* At open: decide what the event needs, and what its owner may see. */
@@ -79,13 +79,13 @@ void brs_ibs_sample_prepare(struct perf_event *event, struct brs_request *reques
 
 int brs_ibs_sample_open(const struct brs_request *request)
 {
-	return request->needs_nmi_regs ? brs_nmi_get(&nmi) : 0;
+	return request->needs_nmi_regs ? brs_nmi_get(&first_nmi, note_regs) : 0;
 }
 
 void brs_ibs_sample_close(const struct brs_request *request)
 {
 	if (request->needs_nmi_regs)
-		brs_nmi_put(&nmi);
+		brs_nmi_put(&first_nmi);
 }
 
 static bool missed_on_load(u64 data3)

@@ -7,6 +7,7 @@
 #include <linux/bitfield.h>
 #include <linux/module.h>
 #include <linux/stringify.h>
+#include <asm/nmi.h>
 
 #include "cpu_pmu.h"
 #include "history.h"
@@ -206,7 +207,7 @@ static const u32 flags_of[8][2] = {
 unsigned int brs_lbr_read_stack(struct brs_record *records, bool *complete)
 {
 	struct brs_record *end = records + copy_registers(records), *raw, *record = records;
-	unsigned int sign = brs_address_sign_bit();
+	unsigned int sign = boot_cpu_data.x86_virt_bits - 1;
 
 	for (raw = records; raw < end; raw++) {
 		u64 from = raw->from, to = raw->to;
@@ -249,9 +250,10 @@ static unsigned int cut_at_thaw(const struct brs_record *records, unsigned int n
 	return older - records;
 }
 
-static int lbr_read(struct brs_record *records, bool with_history)
+static int lbr_read(struct brs_stack *stack, bool with_history)
 {
 	struct lbr_cpu *cpu = this_cpu_ptr(&lbr_cpu);
+	struct brs_record *records = stack->records;
 	unsigned int nr;
 
 	if (!cpu->on)
@@ -278,10 +280,11 @@ static void lbr_explain_no_data(void)
 }
 
 /* Any counter's overflow freezes the stack, the watchdog's too. */
-static void lbr_thaw_after_nmi(void)
+static int lbr_thaw_after_nmi(unsigned int type, struct pt_regs *regs)
 {
 	if (this_cpu_read(lbr_cpu.freeze))
 		thaw();
+	return NMI_DONE;
 }
 
 static void lbr_save(struct task_struct *task, u64 generation)

@@ -10,12 +10,13 @@
 /* Guards users and registered of every struct brs_nmi. */
 static DEFINE_MUTEX(lock);
 
-int brs_nmi_get(struct brs_nmi *nmi)
+int brs_nmi_get(struct brs_nmi *nmi, nmi_handler_t handler)
 {
 	int err = 0;
 
 	mutex_lock(&lock);
 	if (!nmi->registered) {
+		nmi->action.handler = handler;
 		INIT_LIST_HEAD(&nmi->action.list);
 		err = __register_nmi_handler(NMI_LOCAL, &nmi->action);
 	}

@@ -15,17 +15,13 @@ struct brs_nmi {
 
 void brs_nmi_remove_unused(struct work_struct *work);
 
-#define BRS_DEFINE_NMI(var, function, nmi_flags)					\
+#define BRS_DEFINE_NMI(var, nmi_flags)							\
 	static struct brs_nmi var = {							\
-		.action = {								\
-			.handler = function,						\
-			.flags = nmi_flags,						\
-			.name = KBUILD_MODNAME "_" #function,				\
-		},									\
+		.action = { .flags = nmi_flags, .name = KBUILD_MODNAME "_" #var },	\
 		.removal = __DELAYED_WORK_INITIALIZER(var.removal, brs_nmi_remove_unused, 0), \
 	}
 
-int brs_nmi_get(struct brs_nmi *nmi);
+int brs_nmi_get(struct brs_nmi *nmi, nmi_handler_t handler);
 void brs_nmi_put(struct brs_nmi *nmi);
 void brs_nmi_exit(struct brs_nmi *nmi);
 

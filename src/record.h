@@ -34,10 +34,10 @@ struct brs_stack {
 	u64 hw_idx;
 	struct brs_record records[BRS_MAX_DEPTH];
 	u8 branches[BRS_MAX_DEPTH];	/* each record's enum brs_branch */
-	u32 contents;			/* a bit for each of those, and BRS_TOUCHES_KERNEL */
+	u32 contents;			/* a bit for each of those, and BRS_MAY_TOUCH_KERNEL */
 };
 
-#define BRS_TOUCHES_KERNEL	BIT(31)
+#define BRS_MAY_TOUCH_KERNEL	BIT(31)
 
 static inline bool brs_in_kernel(u64 address)
 {

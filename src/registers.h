@@ -3,20 +3,11 @@
 #ifndef BRS_REGISTERS_H
 #define BRS_REGISTERS_H
 
-#include <linux/bitops.h>
-#include <asm/processor.h>
-
 #include "compat.h"
 
 #define MSR_BRANCH_CONTROL	0xc000010f
 #define MSR_BRANCH_FROM(i)	(0xc0010300 + 2 * (i))
 #define MSR_BRANCH_TO(i)	(0xc0010301 + 2 * (i))
-
-/* The top bits of From and To are flags, reserved or unknown. */
-static inline unsigned int brs_address_sign_bit(void)
-{
-	return boot_cpu_data.x86_virt_bits - 1;
-}
 
 /* A hypervisor may pass on a CPUID bit without the registers. */
 static inline bool brs_has_control_register(void)

@@ -146,7 +146,7 @@ static void sample(struct perf_event *event, struct pt_regs *regs)
 
 	/* History joins records across time that went unrecorded. */
 	if (!event->attr.exclude_host)
-		nr = brs_branch_read(stack->records, request->wants & BRS_WANT_HISTORY &&
+		nr = brs_branch_read(stack, request->wants & BRS_WANT_HISTORY &&
 				     !brs_filter_is_gapless(&request->filter));
 	stack->nr = nr;
 
@@ -160,8 +160,6 @@ static void sample(struct perf_event *event, struct pt_regs *regs)
 
 	if (request->classifies)
 		brs_text_classify(stack, request->filter.kernel, in_user_mode);
-	else
-		brs_text_leave_untyped(stack);
 	brs_filter_apply(&request->filter, stack);
 	brs_tally(AMD_BRS_EXT_RECORDS, stack->nr);
 	brs_tally(AMD_BRS_EXT_DROPPED_RECORDS, nr - stack->nr);

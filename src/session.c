@@ -21,13 +21,7 @@
 static DEFINE_MUTEX(lock);
 static unsigned int members;
 
-static int last_in_nmi(unsigned int type, struct pt_regs *regs)
-{
-	brs_backend->after_nmi();
-	return NMI_DONE;
-}
-
-BRS_DEFINE_NMI(nmi, last_in_nmi, 0);
+BRS_DEFINE_NMI(last_nmi, 0);
 
 /* Turn the event's branch filter and keep_history into the request's filter and wants. */
 int brs_session_check(const struct perf_event *event, struct brs_request *request)
@@ -81,12 +75,12 @@ static void detach_hooks(void)
 	brs_task_switch_detach();
 	brs_idle_detach();
 	if (brs_backend->after_nmi)
-		brs_nmi_put(&nmi);
+		brs_nmi_put(&last_nmi);
 }
 
 static int begin(void)
 {
-	int err = brs_backend->after_nmi ? brs_nmi_get(&nmi) : 0;
+	int err = brs_backend->after_nmi ? brs_nmi_get(&last_nmi, brs_backend->after_nmi) : 0;
 
 	if (err)
 		return err;
@@ -139,6 +133,6 @@ void brs_session_leave(const struct brs_request *request)
 
 void brs_session_exit(void)
 {
-	brs_nmi_exit(&nmi);
+	brs_nmi_exit(&last_nmi);
 	tracepoint_synchronize_unregister();
 }

@@ -15,26 +15,10 @@
 #include "hook.h"
 #include "lbr.h"
 
-/* perf leaves events in place only between contexts that were cloned from one. */
-static bool may_keep_events(struct task_struct *prev, struct task_struct *next)
-{
-	unsigned int n;
-
-	for (n = 0; n < BRS_TASK_CONTEXTS; n++) {
-		struct perf_event_context *old = brs_task_context(prev, n);
-		struct perf_event_context *new = brs_task_context(next, n);
-
-		if (old && new &&
-		    (READ_ONCE(old->parent_ctx) ?: old) == (READ_ONCE(new->parent_ctx) ?: new))
-			return true;
-	}
-	return false;
-}
-
 static void on_switch(void *data, BRS_SWITCH_ARGS(bool preempt, struct task_struct *prev,
 						  struct task_struct *next))
 {
-	brs_branch_switch(next, may_keep_events(prev, next));
+	brs_branch_switch(prev, next);
 }
 
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)

@@ -65,7 +65,7 @@ void brs_text_classify(struct brs_stack *stack, bool kernel, bool mapped)
 	u64 plain_below = mapped ? limit : 0;
 	u64 kernel_span = kernel ? KERNEL_TEXT_SPAN : 0;
 	u8 *branches = stack->branches;
-	u32 contents = 0;
+	u32 contents = kernel ? BRS_MAY_TOUCH_KERNEL : 0;
 
 	pagefault_disable();
 	for (; record < end; record++) {
@@ -75,10 +75,10 @@ void brs_text_classify(struct brs_stack *stack, bool kernel, bool mapped)
 		if (likely(ends < plain_below)) {
 			branch = classify_user(record, true);
 		} else if (record->from - __START_KERNEL_map < kernel_span) {
-			contents |= BRS_TOUCHES_KERNEL;
 			branch = classify_kernel(record);
 		} else {
-			contents |= brs_in_kernel(ends) ? BRS_TOUCHES_KERNEL : 0;
+			if (brs_in_kernel(ends))
+				contents |= BRS_MAY_TOUCH_KERNEL;
 			if (kernel || !brs_in_kernel(ends))
 				branch = classify_with_care(record, &mapped);
 			plain_below = mapped ? limit : 0;
@@ -88,16 +88,4 @@ void brs_text_classify(struct brs_stack *stack, bool kernel, bool mapped)
 	}
 	pagefault_enable();
 	stack->contents = contents;
-}
-
-/* For records that need no correction, when nobody asks for their kind. */
-void brs_text_leave_untyped(struct brs_stack *stack)
-{
-	const struct brs_record *record = stack->records, *end = record + stack->nr;
-	u64 ends = 0;
-
-	for (; record < end; record++)
-		ends |= record->from | record->to;
-	memset(stack->branches, BRS_UNTYPED, sizeof(stack->branches));
-	stack->contents = BIT(BRS_UNTYPED) | (brs_in_kernel(ends) ? BRS_TOUCHES_KERNEL : 0);
 }

@@ -5,6 +5,5 @@
 #include "record.h"
 
 void brs_text_classify(struct brs_stack *stack, bool kernel, bool mapped);
-void brs_text_leave_untyped(struct brs_stack *stack);
 
 #endif

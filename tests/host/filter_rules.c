@@ -60,7 +60,7 @@ static struct brs_stack as_recorded(const struct run *run, bool user_only)
 		stack.records[stack.nr++] = *record;
 		stack.contents |= BIT(run->branches[i]);
 		if (brs_in_kernel(record->from | record->to))
-			stack.contents |= BRS_TOUCHES_KERNEL;
+			stack.contents |= BRS_MAY_TOUCH_KERNEL;
 	}
 	return stack;
 }

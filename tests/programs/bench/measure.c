@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "lib/event.h"
 #include "lib/model.h"
 #include "lib/report.h"
+#include "lib/ring.h"
 #include "measure.h"
 
 #define RUNS		3
-#define RING_BYTES	((1 + 64) * 4096)
+#define RING_PAGES	1024
 #define ENDLESS		0x7000000
 
 /* CPU 0 does all the work, except where the idle CPU 1 is watched. */
@@ -16,7 +13,6 @@ static struct cost totals(int cpu)
 {
 	return (struct cost) {
 		.accesses = msr_read(cpu, MODEL_MSR_CPU_TALLY + MODEL_TALLY_accesses),
-		.nmis = msr_read(cpu, MODEL_MSR_CPU_TALLY + MODEL_TALLY_nmis),
 		.idles = msr_read(cpu, MODEL_MSR_CPU_TALLY + MODEL_TALLY_idle),
 		.insns = msr_read(cpu, MODEL_MSR_CPU_TALLY + MODEL_TALLY_kernel_insns),
 	};
@@ -27,35 +23,38 @@ static struct cost difference(struct cost more, struct cost less, double times)
 	return (struct cost) {
 		.insns = (more.insns - less.insns) / times,
 		.accesses = (more.accesses - less.accesses) / times,
-		.nmis = (more.nmis - less.nmis) / times,
 		.idles = (more.idles - less.idles) / times,
 	};
 }
 
 struct cost run_cost(const struct watch *watch, void (*load)(void))
 {
-	int fd = -1, cpu = watch ? watch->cpu : 0;
+	int cpu = watch ? watch->cpu : 0;
 	struct cost least = {};
-	void *ring = NULL;
+	struct sample sample;
+	struct ring ring;
 
-	/* A ring that is mapped read-only is overwritten, so nobody has to drain it. */
-	if (watch) {
-		fd = event_open(&watch->attr, watch->system_wide ? -1 : 0, cpu, -1);
-		require(fd >= 0, "the event opens");
-		ring = mmap(NULL, RING_BYTES, PROT_READ, MAP_SHARED, fd, 0);
-		require(ring != MAP_FAILED && !event_enable(fd), "the event starts");
-	}
+	/* Half of the ring holds a whole run, so that nobody is woken to drain it. */
+	if (watch)
+		require(!ring_open(&ring, &watch->attr, watch->system_wide ? -1 : 0, cpu, -1,
+				   RING_PAGES) && !event_enable(ring.fd), "the event starts");
 	for (int run = 0; run < RUNS; run++) {
 		struct cost before = totals(cpu), cost;
 
 		load();
 		cost = difference(totals(cpu), before, 1);
+		if (watch) {
+			event_disable(ring.fd);
+			while (ring_next(&ring, &sample))
+				cost.samples++;
+			event_enable(ring.fd);
+		}
 		if (!run || cost.insns < least.insns)
 			least = cost;
 	}
 	if (watch) {
-		munmap(ring, RING_BYTES);
-		close(fd);
+		require(!ring.lost && !ring.throttles, "no sample is lost");
+		ring_close(&ring);
 	}
 	return least;
 }
@@ -74,6 +73,6 @@ struct cost sample_cost(const struct watch *watch, void (*load)(void))
 	struct cost without = added_cost(watch, load, (struct cost) {}, 1);
 	struct cost with = run_cost(watch, load);
 
-	require(with.nmis - without.nmis >= 100, "there are enough samples");
-	return difference(with, without, with.nmis - without.nmis);
+	require(with.samples >= 100, "there are enough samples");
+	return difference(with, without, with.samples);
 }

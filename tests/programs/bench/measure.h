@@ -9,7 +9,7 @@
 struct cost {
 	double insns;		/* in the kernel */
 	double accesses;	/* to the PMU's registers */
-	double nmis;
+	double samples;
 	double idles;
 };
 
