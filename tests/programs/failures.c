@@ -82,12 +82,13 @@ static struct outcome try_load(unsigned int nth, bool *clean)
 
 /*
  * The loader's own allocations come first, and are many. Go back from the last,
- * until the module has had nothing to say of several failures in a row.
+ * until the module has had nothing to say of many in a row.
  */
 static void check_load(const char *where, pid_t task, int most)
 {
 	int low = 0, high = most, silent = 0, explained = 0, nth;
 	struct registers before;
+	char earliest[200] = "";
 	bool clean = true;
 
 	registers_save(&before);
@@ -96,13 +97,16 @@ static void check_load(const char *where, pid_t task, int most)
 		nth = (low + high) / 2;
 		*(try_load(nth, &clean).reached ? &low : &high) = nth;
 	}
-	for (nth = low; nth > 0 && silent < 8; nth--) {
+	for (nth = low; nth > 0 && silent < 16; nth--) {
 		struct outcome outcome = try_load(nth, &clean);
 
+		if (outcome.explained)
+			snprintf(earliest, sizeof(earliest), "%s", kmsg_last_line());
 		explained += outcome.explained;
-		silent = outcome.explained ? 0 : silent + outcome.failed;
+		silent = outcome.explained ? 0 : silent + 1;
 	}
 	close(fail_nth);
+	note("the earliest: %s", earliest);
 	check(explained && high < most && clean && registers_are(&before),
 	      "%d loads that fail %s are explained and leave nothing behind", explained, where);
 	load_module();

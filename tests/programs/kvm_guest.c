@@ -14,10 +14,6 @@
 #include "lib/recording.h"
 #include "lib/task.h"
 
-/* No host code lies this low. */
-#define CODE_AT		0x1000
-#define CODE_END	0x2000
-
 #define PERIOD		1009
 #define RUNS		12
 #define GUEST_BRANCHES	(20 * PERIOD)
@@ -38,6 +34,11 @@ struct result {
 
 static int kvm, vm, vcpu;
 
+/* At the same address in the host, where the module would find real branches behind records. */
+static unsigned char page[4096] __attribute__((aligned(4096)));
+
+#define CODE_AT	((uintptr_t)page)
+
 /* The guest runs in user mode, so that a user-only counter overflows in it too. */
 static void create_guest(void)
 {
@@ -48,10 +49,8 @@ static void create_guest(void)
 		0xb9, GUEST_BRANCHES / 2 % 256, GUEST_BRANCHES / 2 / 256, 0, 0,	/* mov to %ecx */
 		0xeb, 0xf3,	/* jmp to the start */
 	};
-	static unsigned char page[CODE_END - CODE_AT] __attribute__((aligned(4096)));
 	struct kvm_userspace_memory_region memory = {
-		.guest_phys_addr = CODE_AT, .memory_size = sizeof(page),
-		.userspace_addr = (uintptr_t)page,
+		.guest_phys_addr = CODE_AT, .memory_size = sizeof(page), .userspace_addr = CODE_AT,
 	};
 	struct kvm_regs regs = { .rip = CODE_AT + 6, .rbx = CODE_AT + 2, .rflags = FLAGS_IOPL_3 };
 	struct kvm_segment flat = { .limit = ~0U, .present = 1, .dpl = 3, .db = 1, .s = 1, .g = 1 };
@@ -83,7 +82,7 @@ static void destroy_guest(void)
 
 static bool is_guest_address(uint64_t address)
 {
-	return address >= CODE_AT && address < CODE_END;
+	return address - CODE_AT < sizeof(page);
 }
 
 static void judge(const struct ring *ring, const struct sample *sample, struct result *result)

@@ -54,12 +54,14 @@ static pid_t start_bystander(void)
 {
 	struct perf_event_attr attr = branch_attr(PERF_TYPE_RAW, EVENT_CYCLES, 100003,
 						  BRANCH_ANY_USER);
+	bool kernel_serves = !close(event_open(&attr, 0, -1, -1));
 	pid_t child = must_fork();
 
 	if (child)
 		return child;
 	pin_to_cpu(1);
-	attr.disabled = 0;
+	/* If the kernel serves it, it would leave its own values in the registers. */
+	attr.disabled = kernel_serves;
 	for (;;) {
 		int fd = event_open(&attr, 0, -1, -1);
 

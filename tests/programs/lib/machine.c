@@ -109,7 +109,7 @@ static void save_lbr(struct registers *registers, int cpu)
 	}
 }
 
-void registers_save(struct registers *registers)
+static void save_all(struct registers *registers)
 {
 	registers->nr = 0;
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
@@ -127,12 +127,27 @@ void registers_save(struct registers *registers)
 	}
 }
 
+/* The kernel's own driver leaves its last stack and filter behind, which nobody needs back. */
+static void empty_lbr(int cpu)
+{
+	msr_write(cpu, LBR_SELECT, 0);
+	for (uint32_t msr = FROM(0); msr < FROM(LBR_DEPTH); msr++)
+		msr_write(cpu, msr, 0);
+}
+
+void registers_save(struct registers *registers)
+{
+	for (int cpu = 0; bare_v2() && cpu < nr_cpus(); cpu++)
+		empty_lbr(cpu);
+	save_all(registers);
+}
+
 bool registers_are(const struct registers *before)
 {
 	struct registers now;
 	bool same = true;
 
-	registers_save(&now);
+	save_all(&now);
 	for (unsigned int n = 0; n < before->nr; n++) {
 		if (now.each[n].value == before->each[n].value)
 			continue;

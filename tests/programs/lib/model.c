@@ -28,9 +28,9 @@ uint64_t msr_read(int cpu, uint32_t msr)
 	return value;
 }
 
-static void msr_write(uint32_t msr, uint64_t value)
+void msr_write(int cpu, uint32_t msr, uint64_t value)
 {
-	int fd = open_msrs(sched_getcpu());
+	int fd = open_msrs(cpu);
 
 	require(pwrite(fd, &value, sizeof(value), msr) == sizeof(value), "write MSR %#x", msr);
 	close(fd);
@@ -43,10 +43,10 @@ uint64_t model_tally(enum model_tally tally)
 
 void model_set(enum model_switch which, uint64_t value)
 {
-	msr_write(MODEL_MSR_SWITCH + which, value);
+	msr_write(sched_getcpu(), MODEL_MSR_SWITCH + which, value);
 }
 
 void model_reset(void)
 {
-	msr_write(MODEL_MSR_CONTROL, 0);
+	msr_write(sched_getcpu(), MODEL_MSR_CONTROL, 0);
 }

@@ -8,6 +8,7 @@
 #include "interface.h"
 
 uint64_t msr_read(int cpu, uint32_t msr);
+void msr_write(int cpu, uint32_t msr, uint64_t value);
 
 /* Summed over all CPUs, as in model_tally(MODEL_TALLY_accesses). */
 uint64_t model_tally(enum model_tally tally);

@@ -15,7 +15,8 @@
 const char *const style_names[NR_STYLES] = {
 	[STYLE_THREADS] = "any,u on two threads",
 	[STYLE_CPU] = "any,u,k on a CPU",
-	[STYLE_SPARSE] = "cond,u on a task",
+	[STYLE_SPARSE] = "ind_jmp,u on two threads",
+	[STYLE_HISTORY] = "cond,u on a task",
 };
 
 static void start_ibs(struct ring *ring, const struct perf_event_attr *like,
@@ -173,6 +174,10 @@ static void start_in_style(struct recording *recording, enum style style)
 		attr.inherit = 1;
 	} else if (style == STYLE_CPU) {
 		attr = our_sampler(BOTH_PERIOD, BRANCH_ANY_BOTH);
+	} else if (style == STYLE_SPARSE) {
+		/* The other thread's laps would still be on the stack, were it not emptied. */
+		attr.branch_sample_type = PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_USER;
+		attr.inherit = 1;
 	} else {
 		attr.branch_sample_type = PERF_SAMPLE_BRANCH_COND | PERF_SAMPLE_BRANCH_USER |
 					  PERF_SAMPLE_BRANCH_TYPE_SAVE;

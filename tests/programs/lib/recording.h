@@ -34,7 +34,7 @@ struct recording {
 	for (struct ring *(each) = (of)->rings; (each) < (of)->rings + NR_RINGS; (each)++)
 
 /* The ways to watch the caller that take different paths through the module. */
-enum style { STYLE_THREADS, STYLE_CPU, STYLE_SPARSE, NR_STYLES };
+enum style { STYLE_THREADS, STYLE_CPU, STYLE_SPARSE, STYLE_HISTORY, NR_STYLES };
 
 extern const char *const style_names[NR_STYLES];
 
