@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/ibs.h"
 #include "lib/machine.h"
 #include "lib/recording.h"
 #include "lib/report.h"
@@ -187,6 +188,8 @@ int main(int argc, char **argv)
 	bool briefly = argc > 1 && !strcmp(argv[1], "briefly");
 
 	pin_to_cpu(0);
+	/* At this period perf would throttle either side now and then. */
+	set_max_sample_rate(1000000);
 	check_filters(BRANCH_ANY_USER, SPARSE, briefly);
 	/* The kernel's BRS driver has no other filter. */
 	if (backend_is("lbrv2") && !briefly) {
