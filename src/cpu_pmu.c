@@ -23,9 +23,11 @@ int brs_cpu_pmu_init(void)
 	cpus_read_lock();
 	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
 	cpus_read_unlock();
+	if (PTR_ERR_OR_ZERO(event) == -ENOMEM)
+		return brs_refuse(-ENOMEM, "the PMU could not be set up (error %d); check that memory is free",
+				  -ENOMEM);
 	if (IS_ERR(event))
-		return brs_refuse(PTR_ERR(event) == -ENOENT ? -ENODEV : PTR_ERR(event),
-				  "the kernel has no usable core counters (error %ld); load the module on the host, not in a virtual machine",
+		return brs_refuse(-ENODEV, "the kernel has no usable core counters (error %ld); load the module on the host, not in a virtual machine",
 				  PTR_ERR(event));
 	brs_cpu_pmu = event->pmu;
 	brs_cpu_pmu_own = *brs_cpu_pmu;
