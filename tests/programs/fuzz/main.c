@@ -11,6 +11,7 @@
 #include "fuzz.h"
 #include "lib/ibs.h"
 #include "lib/kmsg.h"
+#include "lib/machine.h"
 #include "lib/model.h"
 #include "lib/task.h"
 
@@ -56,8 +57,9 @@ static void choose_machine(void)
 	model_set(MODEL_SWITCH_skid, ONE_OF(0, 0, 20, 200));
 	model_set(MODEL_SWITCH_wrong_path, ONE_OF(0, 20));
 	model_set(MODEL_SWITCH_ibs_rip_invalid, ONE_OF(0, 10));
-	/* Nothing else throttles in a guest, and a dozen events must leave time to work. */
 	set_max_sample_rate(ONE_OF(250, 4000, 16000, 16000));
+	/* Or a dozen events would leave no time for work, above all under KASAN. */
+	must_write("/proc/sys/kernel/perf_cpu_time_max_percent", "4");
 }
 
 static pid_t start_worker(bool root)

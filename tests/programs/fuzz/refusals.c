@@ -133,7 +133,7 @@ static bool perf_refuses_period(const struct request *request, uint64_t period, 
 	int fd;
 
 	twin.freq = request->attr.freq;
-	twin.sample_period = request->attr.sample_period;
+	twin.sample_period = !!request->attr.sample_period;
 	fd = must_open(&twin, 0, -1, -1);
 	refused = ioctl(fd, PERF_EVENT_IOC_PERIOD, &period) && errno == error;
 	close(fd);
