@@ -59,8 +59,9 @@ static unsigned long records_with_extras(uint64_t filter, unsigned long *records
 		for (uint64_t i = 0; i < sample.nr_branches; i++) {
 			const struct perf_branch_entry *record = &sample.branches[i];
 
-			extras += record->in_tx || record->abort || record->cycles || record->type ||
-				  record->new_type || record->priv || record->reserved;
+			extras += record->in_tx || record->abort || record->cycles ||
+				  record->type || record->new_type || record->priv ||
+				  record->reserved;
 		}
 	}
 	ring_close(&ring);
