@@ -56,24 +56,32 @@ static bool may_run(struct brs_carrier *carrier)
 static void prepare_to_run(struct brs_carrier *carrier)
 {
 	carrier->ops->load(carrier);
+	carrier->counter->attr.sample_period = SOME_PERIOD;
 	WRITE_ONCE(carrier->live, true);
+}
+
+/*
+ * Make perf ignore the counter's overflows, so that no NMI can throttle and stop
+ * it while the driver is doing the same.
+ */
+static void prepare_to_stop(struct brs_carrier *carrier)
+{
+	WRITE_ONCE(carrier->live, false);
+	WRITE_ONCE(carrier->counter->hw.sample_period, BRS_QUIET_PERIOD);
+	WRITE_ONCE(carrier->counter->attr.sample_period, 0);
 }
 
 void brs_carrier_halt(struct brs_carrier *carrier)
 {
-	struct pmu *pmu = carrier->counter->pmu;
-
 	if (!carrier->live)
 		return;
-	/* Disabling waits for an NMI that is on its way. */
-	brs_unexported(perf_pmu_disable)(pmu);
-	WRITE_ONCE(carrier->live, false);
-	pmu->stop(carrier->counter, PERF_EF_UPDATE);
-	brs_unexported(perf_pmu_enable)(pmu);
-	collect(carrier);
+	prepare_to_stop(carrier);
+	carrier->counter->pmu->stop(carrier->counter, PERF_EF_UPDATE);
 	carrier->ops->unload(carrier);
+	collect(carrier);
 }
 
+/* With the PMU disabled, BRS is off and an NMI that was on its way has arrived. */
 static void restart(struct brs_carrier *carrier, bool new_period)
 {
 	struct pmu *pmu = carrier->counter->pmu;
@@ -169,7 +177,6 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 	if (!counter)
 		return NULL;
 
-	counter->attr.sample_period = SOME_PERIOD;
 	counter->hw.config = request->hw_config;
 	counter->hw.flags = request->hw_flags;
 	/* The driver would stick to the last counter. Let a new event have the lowest free one. */
@@ -198,14 +205,7 @@ void brs_carrier_del(struct perf_event *event)
 	struct brs_carrier *carrier = carrier_of(event);
 	bool was_live = carrier->live;
 
-	WRITE_ONCE(carrier->live, false);
-	WRITE_ONCE(carrier->counter->hw.sample_period, BRS_QUIET_PERIOD);
-
-	/*
-	 * perf now ignores its overflows, so no NMI can throttle and stop it while
-	 * the driver is doing the same. That spares disabling the whole PMU.
-	 */
-	WRITE_ONCE(carrier->counter->attr.sample_period, 0);
+	prepare_to_stop(carrier);
 
 	/*
 	 * If a group fails half way, we can be here before the cpu PMU has been
@@ -215,9 +215,9 @@ void brs_carrier_del(struct perf_event *event)
 		carrier->counter->hw.idx = NO_SUCH_COUNTER;
 	units[brs_request_of(event)->unit].del(carrier->counter, 0);
 	WRITE_ONCE(event->hw.idx, -1);
-	collect(carrier);
 	if (was_live)
 		carrier->ops->unload(carrier);
+	collect(carrier);
 	carrier->event = NULL;
 }
 

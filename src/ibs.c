@@ -173,6 +173,7 @@ static void ibs_load(struct brs_carrier *carrier)
 	counter->attr.sample_type = brs_request_of(event)->needs_ibs_data ? PERF_SAMPLE_RAW : 0;
 
 	plan->running = plan_round(event, local64_read(&event->hw.period_left));
+	counter->hw.last_period = plan->running.length;
 	local64_set(&counter->hw.period_left, plan->running.length);
 	queue_round(carrier, plan);
 }
@@ -180,8 +181,14 @@ static void ibs_load(struct brs_carrier *carrier)
 static void ibs_unload(struct brs_carrier *carrier)
 {
 	struct brs_ibs_round *round = &plan_of(carrier->event)->running;
-	s64 unspent = local64_read(&carrier->counter->hw.period_left);
+	struct perf_event *counter = carrier->counter;
+	s64 unspent = local64_read(&counter->hw.period_left);
 
+	/* The round ended during the stop, where the driver may count it a second time. */
+	if (counter->hw.last_period == BRS_QUIET_PERIOD) {
+		local64_sub(BRS_QUIET_PERIOD - unspent, &counter->count);
+		unspent = 0;
+	}
 	unspent = clamp_t(s64, unspent, 0, round->length);
 	local64_set(&carrier->event->hw.period_left, round->left - round->length + unspent);
 }
