@@ -78,6 +78,32 @@ static bool adds_up(const struct ibs_kind *kind, uint64_t period, unsigned long 
 	return pauses || (sum + 0x10 > samples * period && sum < samples * period + 0x10);
 }
 
+/* Stop at every point of a round, and so also just as the driver reads its count. */
+static void check_stops_anywhere(const struct ibs_kind *kind)
+{
+	const uint64_t period = 0x1000;
+	struct perf_event_attr attr = ibs_attr(kind, period);
+	uint64_t before, most = 0;
+	struct sample sample;
+
+	for (int steps = 0; steps < (int)period / STEP_INSNS; steps += 2) {
+		struct ring ring;
+
+		require(!ring_open(&ring, &attr, 0, -1, -1, 2) && !event_enable(ring.fd),
+			"start an event");
+		walk_table(steps + 1);
+		event_disable(ring.fd);
+		for (before = 0; ring_next(&ring, &sample);)
+			before += sample.period;
+		if (count_of(ring.fd).value - before > most)
+			most = count_of(ring.fd).value - before;
+		ring_close(&ring);
+	}
+	check(most > period / 2 && most <= period + STOP_WINDOW,
+	      "%s: a round that ends during a stop counts once (%#lx past the last sample)",
+	      kind->name, most);
+}
+
 static void check_change(const struct ibs_kind *kind)
 {
 	struct perf_event_attr attr = ibs_attr(kind, 0x8000);
@@ -224,6 +250,7 @@ int main(int argc, char **argv)
 		      "%s: the remainder carries, so periods add up to the count", kind->name);
 		check(adds_up(kind, 0x100f, 200, true),
 		      "%s: they also do across stops", kind->name);
+		check_stops_anywhere(kind);
 		check_change(kind);
 	}
 	check(adds_up(&ibs_kinds[FETCHES], 0x200008, 2, false),
