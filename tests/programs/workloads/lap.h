@@ -35,6 +35,12 @@
 
 #define TABLE		.pushsection .data.rel.ro, "aw"
 
+/* Newer assemblers take this prefix by name only with MPX enabled. */
+.macro bnd_call target
+	.byte 0xf2
+	call \target
+.endm
+
 /* Emit a branch that is always taken, and its row. Rows are in the order taken. */
 .macro edge type, to, fusible, instruction:vararg
 .Lfrom\@:
@@ -138,7 +144,7 @@
 	skip UNCOND, 0, {disp32} jmp
 
 	/* Two calls deep. */
-	edge CALL, 5f, 0, bnd call 5f
+	edge CALL, 5f, 0, bnd_call 5f
 4:	.subsection 2
 5:	round_trip CALL, .L\name\()_inner, ret, call .L\name\()_inner
 	.subsection 2
