@@ -60,6 +60,21 @@ static bool in_workload(const struct sample *sample)
 	return sample->ip >= workload->entry && sample->ip < workload->end;
 }
 
+/* Some releases of their driver leave returns from the kernel in a user-only stack. */
+static void judge(struct side *side, struct sample sample)
+{
+	struct perf_branch_entry kept[sample.nr_branches + 1];
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < sample.nr_branches; i++)
+		if (side == &sides[OURS] || !is_kernel_address(sample.branches[i].from) ||
+		    is_kernel_address(sample.branches[i].to))
+			kept[nr++] = sample.branches[i];
+	sample.branches = kept;
+	sample.nr_branches = nr;
+	judge_sample(&side->attr, &sample, workload, &side->found);
+}
+
 static void take_turn(void)
 {
 	struct sample sample;
@@ -86,7 +101,7 @@ static void take_turn(void)
 		memset(&side->found, 0, sizeof(side->found));
 		while (ring_next(&side->ring, &sample))
 			if (in_workload(&sample))
-				judge_sample(&side->attr, &sample, workload, &side->found);
+				judge(side, sample);
 	}
 }
 
