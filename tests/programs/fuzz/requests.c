@@ -221,6 +221,9 @@ static void choose_flags(struct perf_event_attr *attr)
 
 static void join(struct request *request, const struct request *leader, int group)
 {
+	/* Once its leader is closed, some kernels pad such a sample, for any PMU. */
+	if (request->attr.sample_type & PERF_SAMPLE_READ)
+		request->attr.read_format &= ~PERF_FORMAT_GROUP;
 	request->group = group;
 	request->flags |= one_in(20) ? PERF_FLAG_FD_OUTPUT : 0;
 	request->flags |= one_in(40) ? PERF_FLAG_FD_NO_GROUP : 0;
