@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A session lasts while any sampler or recorder is open. Outside one, the module
+ * A session lasts while any sampler or recorder is open. Outside one, branch sampling
  * has no hook on a hot path and nothing in a register.
  */
 
