@@ -16,25 +16,13 @@
 
 static int open_enabled(struct perf_event_attr attr, pid_t pid, int group)
 {
-	int fd;
-
 	attr.disabled = 0;
-	fd = event_open(&attr, pid, 0, group);
-	require(fd >= 0, "an event of type %u opens", attr.type);
-	return fd;
-}
-
-static struct event_count read_count(int fd)
-{
-	struct event_count count;
-
-	require(!event_read(fd, &count), "an event can be read");
-	return count;
+	return must_open(&attr, pid, 0, group);
 }
 
 static bool counted_all(int fd)
 {
-	return near(read_count(fd).value, ROUNDS * LAPS * LAP_EDGES, 2);
+	return near(count_of(fd).value, ROUNDS * LAPS * LAP_EDGES, 2);
 }
 
 static void run_and_sleep(void)
@@ -63,7 +51,7 @@ static void fail_half_way(const char *what, struct perf_event_attr leader_attr)
 	event_disable(leader);
 	rival = open_enabled(ibs, -1, -1);
 	own = open_enabled(taken, 0, -1);
-	ran = read_count(sampler).value;
+	ran = count_of(sampler).value;
 	event_enable(leader);
 
 	/* One of these gets the counter that the sampler had last. */
@@ -71,13 +59,13 @@ static void fail_half_way(const char *what, struct perf_event_attr leader_attr)
 	neighbours[1] = open_enabled(taken, -1, -1);
 	run_and_sleep();
 
-	check(ran && read_count(sampler).value == ran, "%s: the group ran, and now waits", what);
+	check(ran && count_of(sampler).value == ran, "%s: the group ran, and now waits", what);
 	check(counted_all(own) && counted_all(neighbours[0]) && counted_all(neighbours[1]),
 	      "%s: the counters beside it count on", what);
 
 	close(rival);
 	run_and_sleep();
-	check(read_count(sampler).value > ran, "%s: it runs again when the unit is free", what);
+	check(count_of(sampler).value > ran, "%s: it runs again when the unit is free", what);
 	close(own);
 	close(neighbours[0]);
 	close(neighbours[1]);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What keep_history costs in kernel memory for each task, and that it is given back. */
 #include <amd_brs_ext/config.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/machine.h"
 #include "lib/partner.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
@@ -53,12 +53,8 @@ static long memory(void)
 	/* kfree_rcu() may take five seconds, and per-CPU free lists count as in use. */
 	sleep(6);
 	for (slabinfo = open_slabinfo(); next_cache(slabinfo, name) >= 0;) {
-		int fd;
-
 		snprintf(path, sizeof(path), "/sys/kernel/slab/%s/shrink", name);
-		fd = open(path, O_WRONLY);
-		require(write(fd, "1", 1) == 1, "write to %s", path);
-		close(fd);
+		must_write(path, "1");
 	}
 	for (slabinfo = open_slabinfo(); (bytes = next_cache(slabinfo, name)) >= 0;)
 		sum += bytes;
