@@ -17,7 +17,7 @@ static const char *branch_hardware(const struct cpu_facts *cpu)
 	if (cpu->lbr && cpu->freeze)
 		return "LBRv2, with freeze";
 	if (cpu->lbr)
-		return "LBRv2, without freeze: kernel stacks include the interrupt's own path";
+		return "LBRv2, without freeze: kernel branches cannot be sampled";
 	if (!cpu->amd)
 		return "not an AMD CPU, so neither BRS nor LBRv2";
 	if (cpu->family < 0x19)
