@@ -32,7 +32,7 @@ struct carrier_cpu {
 static DEFINE_PER_CPU(struct carrier_cpu, carrier_cpu);
 
 /* perf counts an event as active just before add and just after del. */
-static struct brs_carrier *carrier_of(struct perf_event *event)
+struct brs_carrier *brs_carrier_of(struct perf_event *event)
 {
 	int slot = READ_ONCE(event->hw.idx);
 
@@ -202,7 +202,7 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 
 void brs_carrier_del(struct perf_event *event)
 {
-	struct brs_carrier *carrier = carrier_of(event);
+	struct brs_carrier *carrier = brs_carrier_of(event);
 	bool was_live = carrier->live;
 
 	prepare_to_stop(carrier);
@@ -224,7 +224,7 @@ void brs_carrier_del(struct perf_event *event)
 /* With PERF_EF_UPDATE, perf is adjusting the period and calls start at once. */
 void brs_carrier_stop(struct perf_event *event, int flags)
 {
-	struct brs_carrier *carrier = carrier_of(event);
+	struct brs_carrier *carrier = brs_carrier_of(event);
 
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED);
 	if (!carrier)
@@ -238,7 +238,7 @@ void brs_carrier_stop(struct perf_event *event, int flags)
 /* A counter that never really stopped is left alone, unless perf has cut its period short. */
 void brs_carrier_start(struct perf_event *event)
 {
-	struct brs_carrier *carrier = carrier_of(event);
+	struct brs_carrier *carrier = brs_carrier_of(event);
 	bool new_period = !local64_read(&event->hw.period_left);
 
 	WRITE_ONCE(event->hw.state, 0);
@@ -248,7 +248,7 @@ void brs_carrier_start(struct perf_event *event)
 
 void brs_carrier_read(struct perf_event *event)
 {
-	struct brs_carrier *carrier = carrier_of(event);
+	struct brs_carrier *carrier = brs_carrier_of(event);
 
 	if (!carrier || !carrier->live)
 		return;

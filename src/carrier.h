@@ -56,6 +56,7 @@ unsigned int brs_carriers_on_core(struct perf_event **flexible);
 void brs_carriers_power(bool on);
 
 struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_carrier_ops *ops);
+struct brs_carrier *brs_carrier_of(struct perf_event *event);
 void brs_carrier_del(struct perf_event *event);
 void brs_carrier_start(struct perf_event *event);
 void brs_carrier_stop(struct perf_event *event, int flags);

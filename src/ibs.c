@@ -178,6 +178,22 @@ static void ibs_load(struct brs_carrier *carrier)
 	queue_round(carrier, plan);
 }
 
+/*
+ * An NMI in the middle of the driver's stop can arm the unit again, and its next
+ * NMI would be an unknown one. With the quiet period a second stop is undisturbed.
+ */
+static void stop_for_good(struct brs_carrier *carrier)
+{
+	bool fetch = brs_request_of(carrier->event)->unit == BRS_UNIT_IBS_FETCH;
+	struct perf_event *counter = carrier->counter;
+
+	if (!(brs_rdmsr(counter->hw.config_base) & (fetch ? IBS_FETCH_ENABLE : IBS_OP_ENABLE)))
+		return;
+	local64_set(&counter->hw.period_left, BRS_QUIET_PERIOD);
+	counter->pmu->start(counter, PERF_EF_RELOAD);
+	counter->pmu->stop(counter, PERF_EF_UPDATE);
+}
+
 static void ibs_unload(struct brs_carrier *carrier)
 {
 	struct brs_ibs_round *round = &plan_of(carrier->event)->running;
@@ -189,6 +205,7 @@ static void ibs_unload(struct brs_carrier *carrier)
 		local64_sub(BRS_QUIET_PERIOD - unspent, &counter->count);
 		unspent = 0;
 	}
+	stop_for_good(carrier);
 	unspent = clamp_t(s64, unspent, 0, round->length);
 	local64_set(&carrier->event->hw.period_left, round->left - round->length + unspent);
 }
@@ -236,13 +253,20 @@ static int ibs_add(struct perf_event *event)
 	return brs_carrier_add(event, &carrier_ops) ? 0 : -EAGAIN;
 }
 
+/* ibs_unload needs the unit to be still ours. */
+static void ibs_del(struct perf_event *event)
+{
+	brs_carrier_halt(brs_carrier_of(event));
+	brs_carrier_del(event);
+}
+
 const struct brs_kind brs_ibs_kind = {
 	.options = AMD_BRS_EXT_L3MISSONLY | AMD_BRS_EXT_RAND_EN | AMD_BRS_EXT_LDLAT_MASK,
 	.check	= ibs_check,
 	.open	= brs_ibs_sample_open,
 	.close	= brs_ibs_sample_close,
 	.add	= ibs_add,
-	.del	= brs_carrier_del,
+	.del	= ibs_del,
 	.start	= brs_carrier_start,
 	.stop	= brs_carrier_stop,
 };

@@ -104,6 +104,26 @@ static void check_stops_anywhere(const struct ibs_kind *kind)
 	      kind->name, most);
 }
 
+/* A late NMI in the middle of the driver's stop makes it arm the unit again. */
+static void check_stops_for_good(const struct ibs_kind *kind)
+{
+	bool fetch = kind == &ibs_kinds[FETCHES];
+	struct perf_event_attr attr = ibs_attr(kind, fetch ? 0x200 : 0x800);
+	int fd = event_open(&attr, 0, -1, -1), left_on = 0;
+
+	require(fd >= 0, "open an event");
+	model_set(MODEL_SWITCH_skid, 300);
+	for (int i = 0; i < 3000; i++) {
+		event_enable(fd);
+		walk_table(1 + i % 200);
+		event_disable(fd);
+		left_on += msr_read(0, fetch ? 0xc0011030 : 0xc0011033) >> (fetch ? 48 : 17) & 1;
+	}
+	model_reset();
+	close(fd);
+	check(!left_on, "%s: a stopped unit is off (%d times it was not)", kind->name, left_on);
+}
+
 static void check_change(const struct ibs_kind *kind)
 {
 	struct perf_event_attr attr = ibs_attr(kind, 0x8000);
@@ -251,6 +271,7 @@ int main(int argc, char **argv)
 		check(adds_up(kind, 0x100f, 200, true),
 		      "%s: they also do across stops", kind->name);
 		check_stops_anywhere(kind);
+		check_stops_for_good(kind);
 		check_change(kind);
 	}
 	check(adds_up(&ibs_kinds[FETCHES], 0x200008, 2, false),
