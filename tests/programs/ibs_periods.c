@@ -4,6 +4,7 @@
  * "ibs_periods stock" drives the kernel's own driver to the floor instead.
  */
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -48,6 +49,14 @@ static void check_minimum(const struct ibs_kind *kind)
 	      "%s: a period in config is refused", kind->name);
 }
 
+/* Being preempted is a stop too, and may cost a sample. */
+static void allow_preemption(bool allow)
+{
+	struct sched_param param = { .sched_priority = !allow };
+
+	require(!sched_setscheduler(0, allow ? SCHED_OTHER : SCHED_FIFO, &param), "set the policy");
+}
+
 /* Run for @wanted samples, stopping now and then if @pauses. */
 static bool adds_up(const struct ibs_kind *kind, uint64_t period, unsigned long wanted, bool pauses)
 {
@@ -57,6 +66,7 @@ static bool adds_up(const struct ibs_kind *kind, uint64_t period, unsigned long 
 	struct ring ring;
 	bool last = false;
 
+	allow_preemption(false);
 	ring_start(&ring, &attr, 0, -1);
 	for (int round = 0; !last; round++) {
 		last = samples >= wanted || round == 100;
@@ -68,6 +78,7 @@ static bool adds_up(const struct ibs_kind *kind, uint64_t period, unsigned long 
 		if (pauses && !last)
 			event_enable(ring.fd);
 	}
+	allow_preemption(true);
 	count = count_of(ring.fd).value;
 	ring_close(&ring);
 	note("%lu samples, whose periods make %#lx; the count is %#lx", samples, sum, count);
