@@ -14,7 +14,8 @@
 #include "lib/task.h"
 
 #define PERIOD		0x1010
-#define STEPS		300000
+#define WALKS		30000
+#define STEPS		10	/* few, so that the loop's end is sampled too */
 #define PLENTY		10
 #define PAGE_BYTES	4096
 #define SOURCE_DRAM	3
@@ -50,7 +51,8 @@ static void note_sample(const struct sample *sample)
 	if (raw)
 		note("control %#lx", raw->control);
 	if (raw && !is_fetch(sampled))
-		note("data2 %#lx, data3 %#lx", raw->op.data2, raw->op.data3);
+		note("data %#lx %#lx %#lx, target %#lx", raw->op.data, raw->op.data2, raw->op.data3,
+		     raw->op.target);
 }
 
 static void check_claims(const struct ibs_kind *kind, struct perf_event_attr attr,
@@ -60,7 +62,11 @@ static void check_claims(const struct ibs_kind *kind, struct perf_event_attr att
 	struct ring ring;
 
 	sampled = kind;
-	sample_walk(&ring, &attr, STEPS);
+	walk_table(1);
+	ring_start(&ring, &attr, 0, -1);
+	for (unsigned int walk = 0; walk < WALKS; walk++)
+		walk_table(STEPS);
+	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {
 		for (struct claim *claim = claims; claim->what; claim++) {
 			enum outcome outcome = claim->judge(&sample);
@@ -102,6 +108,7 @@ static enum outcome raw_layout(const struct sample *sample)
 	uint64_t set = is_fetch(sampled) ? IBS_FETCH_ENABLE | IBS_FETCH_VALID :
 					IBS_OP_ENABLE | IBS_OP_VALID;
 	bool counts_uops = sampled == &ibs_kinds[OP_UOPS];
+	enum step_insn next;
 
 	if (sample->raw_size != sampled->raw_size || raw->caps != ibs_caps() ||
 	    (raw->control & set) != set)
@@ -110,9 +117,10 @@ static enum outcome raw_layout(const struct sample *sample)
 		return right_if(raw->fetch.physical == physical_address(raw->rip));
 	if (counts_uops != !!(raw->control & IBS_OP_COUNT_UOPS))
 		return WRONG;
+	next = raw->op.data & IBS_DATA_TAKEN ? STEP_LOAD : STEP_INSNS;
 	if (step_insn_at(raw->rip) == STEP_BRANCH)
 		return right_if(raw->op.data & IBS_DATA_BRANCH &&
-				raw->op.target == step_addresses[STEP_LOAD]);
+				raw->op.target == step_addresses[next]);
 	if (step_insn_at(raw->rip) == STEP_STORE)
 		return right_if(raw->op.linear == (uintptr_t)&last_probe &&
 				raw->op.physical == physical_address(raw->op.linear));

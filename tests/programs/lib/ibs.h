@@ -16,6 +16,7 @@
 #define IBS_OP_VALID		(1ULL << 18)
 #define IBS_OP_COUNT_UOPS	(1ULL << 19)
 
+#define IBS_DATA_TAKEN		(1ULL << 35)
 #define IBS_DATA_BRANCH		(1ULL << 37)
 #define IBS_DATA_RIP_INVALID	(1ULL << 38)
 

@@ -23,10 +23,11 @@ __attribute__((noipa)) void walk_table(unsigned long steps)
 		     "5:	and %[mask], %[offset]\n"
 		     "6:	dec %[steps]\n"
 		     "7:	jnz 1b\n"
+		     "8:\n"
 		     ".pushsection .data.rel.ro, \"aw\"\n"
 		     ".balign 8\n"
 		     ".globl step_addresses\n"
-		     "step_addresses: .quad 1b, 2b, 3b, 4b, 5b, 6b, 7b\n"
+		     "step_addresses: .quad 1b, 2b, 3b, 4b, 5b, 6b, 7b, 8b\n"
 		     ".popsection"
 		     : [offset] "+r" (offset), [steps] "+r" (steps), [last] "=m" (last_probe)
 		     : [table] "r" (probed_table), [stride] "i" (STRIDE),

@@ -21,7 +21,8 @@ enum step_insn {
 
 extern char probed_table[TABLE_BYTES];
 extern uint64_t last_probe;
-extern const uint64_t step_addresses[STEP_INSNS];
+/* The last is where the loop ends. */
+extern const uint64_t step_addresses[STEP_INSNS + 1];
 
 /* The first call also takes the page faults. */
 void walk_table(unsigned long steps);
