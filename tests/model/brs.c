@@ -54,7 +54,6 @@ bool brs_takes_pmi(struct amd_pmu *pmu)
 	struct brs *brs = &pmu->brs;
 
 	if (brs->triggered) {
-		TALLY(pmu, brs_captures);
 		brs->triggered = false;
 		brs->holding = true;
 		if (SWITCH(brs_restarts))

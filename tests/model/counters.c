@@ -78,7 +78,6 @@ static void overflow(struct amd_pmu *pmu, int index, bool skid)
 {
 	bool interrupts = pmu->counters[index].select & SELECT_INTERRUPT;
 
-	TALLY(pmu, overflows);
 	global_overflow(pmu, index, interrupts);
 	brs_overflow(pmu, index, interrupts);
 	nmi_overflow(pmu, interrupts, skid);

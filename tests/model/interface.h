@@ -21,8 +21,6 @@
 #define MODEL_TALLIES(X)		\
 	X(accesses)			\
 	X(branch_accesses)		\
-	X(ibs_accesses)			\
-	X(rdpmcs)			\
 	X(faults)			\
 	X(undefined)			\
 	X(undefined_counter)		\
@@ -36,15 +34,11 @@
 	X(ibs_illegal)			\
 	X(ibs_samples)			\
 	X(ibs_late_nmis)		\
-	X(overflows)			\
 	X(nmis)				\
 	X(injected)			\
-	X(brs_captures)			\
 	X(lbr_freezes)			\
-	X(lbr_live_reads)		\
 	X(lbr_fused)			\
 	X(lbr_false_entries)		\
-	X(guest_entries)		\
 	X(user_insns)			\
 	X(kernel_insns)			\
 	X(guest_insns)			\

@@ -100,8 +100,6 @@ bool lbr_read(struct amd_pmu *pmu, uint32_t msr, uint64_t *value)
 	} else {
 		struct lbr_entry *read = entry(lbr, (msr - MSR_RECORDS) / 2);
 
-		if (lbr_recording(pmu))
-			TALLY(pmu, lbr_live_reads);
 		*value = msr & 1 ? read->to : read->from;
 	}
 	return true;

@@ -45,7 +45,6 @@ static const struct part *route(struct amd_pmu *pmu, uint32_t msr)
 		part = pmu_profile->v2 ? &lbr : pmu_profile->brs ? &brs : &absent;
 		break;
 	case 0xc0011030 ... 0xc001103f:
-		TALLY(pmu, ibs_accesses);
 		part = pmu_profile->ibs_caps ? &ibs : &absent;
 		break;
 	default:
@@ -110,7 +109,6 @@ bool amd_pmu_rdpmc(CPUX86State *env, uintptr_t retaddr)
 
 	if (!pmu)
 		return false;
-	TALLY(pmu, rdpmcs);
 	pmu_sync(pmu);
 	finish(pmu, index < NR_COUNTERS, retaddr);
 	return_value(env, pmu->counters[index].value);

@@ -263,7 +263,7 @@ void ibs_retire(struct amd_pmu *pmu, const struct branch *branch);
 void ibs_abort(struct amd_pmu *pmu);
 bool ibs_force(struct amd_pmu *pmu);
 
-/* ibs-sample.c: each fills the data registers, unless a filter discards the sample. */
+/* ibs_sample.c: each fills the data registers, unless a filter discards the sample. */
 bool ibs_sample_fetch(struct amd_pmu *pmu);
 bool ibs_sample_op(struct amd_pmu *pmu, const struct branch *branch);
 

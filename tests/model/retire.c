@@ -146,10 +146,8 @@ void amd_pmu_world_switch(CPUX86State *env)
 
 	if (!pmu)
 		return;
-	if (pmu_in_guest(pmu)) {
+	if (pmu_in_guest(pmu))
 		env->amd_pmu.retired++;
-		TALLY(pmu, guest_entries);
-	}
 	pmu_sync(pmu);
 	ibs_abort(pmu);
 	lbr_world_switch(pmu);
