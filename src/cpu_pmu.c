@@ -4,7 +4,6 @@
 #include <linux/slab.h>
 
 #include "cpu_pmu.h"
-#include "log.h"
 
 struct pmu *brs_cpu_pmu __ro_after_init;
 struct pmu brs_cpu_pmu_own __ro_after_init;
@@ -23,12 +22,8 @@ int brs_cpu_pmu_init(void)
 	cpus_read_lock();
 	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
 	cpus_read_unlock();
-	if (PTR_ERR_OR_ZERO(event) == -ENOMEM)
-		return brs_refuse(-ENOMEM, "the PMU could not be set up (error %d); check that memory is free",
-				  -ENOMEM);
 	if (IS_ERR(event))
-		return brs_refuse(-ENODEV, "the kernel has no usable core counters (error %ld); load the module on the host, not in a virtual machine",
-				  PTR_ERR(event));
+		return PTR_ERR(event);
 	brs_cpu_pmu = event->pmu;
 	brs_cpu_pmu_own = *brs_cpu_pmu;
 	return perf_event_release_kernel(event);

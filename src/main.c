@@ -16,6 +16,12 @@
 
 #define FIRST_ZEN_FAMILY	0x17
 
+static int __init set_up_failed(int err)
+{
+	return brs_refuse(err, "the PMU could not be set up (error %d); check that memory is free",
+			  err);
+}
+
 static int __init find_hardware(void)
 {
 	int err;
@@ -23,7 +29,13 @@ static int __init find_hardware(void)
 	if (boot_cpu_data.x86_vendor != X86_VENDOR_AMD || boot_cpu_data.x86 < FIRST_ZEN_FAMILY)
 		return brs_refuse(-ENODEV, "this is not an AMD Zen CPU; use the kernel's own perf drivers");
 
-	err = brs_cpu_pmu_init() ?: brs_symbols_init();
+	err = brs_cpu_pmu_init();
+	if (err == -ENOMEM)
+		return set_up_failed(err);
+	if (err)
+		return brs_refuse(-ENODEV, "the kernel has no usable core counters (error %d); load the module on the host, not in a virtual machine",
+				  err);
+	err = brs_symbols_init();
 	if (err)
 		return err;
 
@@ -46,22 +58,18 @@ static int __init brs_init(void)
 	brs_branch_init();
 	err = brs_power_init();
 	if (err)
-		goto explain;
+		return set_up_failed(err);
 	err = brs_pmu_register();
-	if (err)
-		goto exit_power;
+	if (err) {
+		brs_power_exit();
+		return set_up_failed(err);
+	}
 
 	brs_snapshot_init();
 	brs_adopt_attach();
 	pr_info(KBUILD_MODNAME " " BRS_VERSION ": branch back end %s, IBS capabilities %#x\n",
 		brs_backend ? brs_backend->name : "none", brs_ibs_caps());
 	return 0;
-
-exit_power:
-	brs_power_exit();
-explain:
-	return brs_refuse(err, "the PMU could not be set up (error %d); check that memory is free",
-			  err);
 }
 
 /* No event is open, since each holds the module. */

@@ -4,11 +4,15 @@
 #include <linux/export.h>
 #include <amd_brs_ext/snapshot.h>
 
-#include "compat.h"
 #include "filter.h"
 #include "lbr.h"
+#include "lbr_registers.h"
 #include "symbols.h"
 #include "text.h"
+
+/* The public header has to stand alone. */
+static_assert(AMD_BRS_EXT_MSR_CONTROL == MSR_BRANCH_CONTROL);
+static_assert(AMD_BRS_EXT_LBR_ENABLE == CONTROL_LBR_ENABLE);
 
 /* True at first, so that a caller's object code has no jump in the way. */
 struct static_key_true amd_brs_ext_has_lbr = STATIC_KEY_TRUE_INIT;
