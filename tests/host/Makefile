@@ -20,6 +20,6 @@ $(O)/filter_rules: $(SRC)/filter.c
 $(O)/ibs_rounds: $(SRC)/ibs_period.c
 $(O)/ibs_sources: $(SRC)/ibs_memory.c
 
-$(O)/%: %.c ../programs/lib/report.c $(wildcard *.h shim/*/*.h $(SRC)/*.h)
+$(O)/%: %.c ../programs/lib/report.c $(wildcard *.h ../programs/lib/*.h shim/*/*.h $(SRC)/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^)

@@ -7,15 +7,12 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bpf/branches.h"
+#include "lib/machine.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
@@ -44,16 +41,6 @@ static void load(const char *path, const char *name)
 static bool next_capture(struct capture *capture)
 {
 	return !bpf_map_lookup_and_delete_elem(captures, NULL, capture);
-}
-
-static void load_module(void)
-{
-	require(!system("modprobe " PMU_NAME), "load the module");
-}
-
-static bool unload_module(void)
-{
-	return !syscall(SYS_delete_module, PMU_NAME, O_NONBLOCK);
 }
 
 static void check_read_records(void)
@@ -175,12 +162,11 @@ static void check_unload(void)
 		usleep(500);
 	}
 	for (int round = 0; round < 3 && good; round++) {
-		good = unload_module() && snapshot().result == -ENOENT;
+		good = try_unload_module() && snapshot().result == -ENOENT;
 		load_module();
 		good = good && records_on_each_cpu(PERF_SAMPLE_BRANCH_ANY, shows_program);
 	}
-	kill(caller, SIGKILL);
-	waitpid(caller, NULL, 0);
+	kill_child(caller);
 	check(good, "the module unloads and reloads under a running program");
 }
 
@@ -209,7 +195,7 @@ static void check_snapshot(void)
 	      "with an event opened as retsnoop does, it shows the program's own branches");
 	check(records_on_each_cpu(PERF_SAMPLE_BRANCH_ANY_RETURN, shows_returns),
 	      "with retsnoop's default filter, every entry is a return");
-	check(open_events(PERF_SAMPLE_BRANCH_ANY) && !unload_module(),
+	check(open_events(PERF_SAMPLE_BRANCH_ANY) && !try_unload_module(),
 	      "open events pin the module");
 	close_events();
 	check_unload();
@@ -221,7 +207,8 @@ static void check_stock_snapshot(void)
 	      "the kernel's own driver serves the helper");
 	load_module();
 	check(shows_program(snapshot_of_stock_driver()), "it still does with the module loaded");
-	check(unload_module() && shows_program(snapshot_of_stock_driver()), "and after unloading");
+	check(try_unload_module() && shows_program(snapshot_of_stock_driver()),
+	      "and after unloading");
 }
 
 int main(int argc, char **argv)

@@ -2,6 +2,7 @@
 /* Counting through our PMU, and how it shares the counters with the cpu PMU. */
 #include <unistd.h>
 
+#include "lib/machine.h"
 #include "lib/partner.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
@@ -10,8 +11,6 @@
 
 #define LAPS		1000
 #define PERIOD		211
-/* Six, less the NMI watchdog's. */
-#define FREE_COUNTERS	5
 
 static const struct workload *const workload = &workloads[WORKLOAD_A];
 
@@ -67,8 +66,7 @@ static void tallies_match_the_samples(void)
 	struct ring ring;
 
 	/* Both back ends capture records with a kernel end here, which must be dropped. */
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, 0, -1);
 	run_laps(&workloads[WORKLOAD_SYSCALL], LAPS);
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {

@@ -12,8 +12,9 @@
 
 #include "lib/kmsg.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
+#include "lib/registers.h"
 #include "lib/report.h"
+#include "lib/stacks.h"
 #include "lib/task.h"
 
 #define PERIOD	1009
@@ -141,7 +142,7 @@ static void check_opens(void)
 	load_module();
 	pick_victim(getpid());
 	attr = our_sampler(PERIOD, PERF_SAMPLE_BRANCH_COND | PERF_SAMPLE_BRANCH_USER);
-	attr.config1 = backend_is("lbrv2") ? AMD_BRS_EXT_KEEP_HISTORY : 0;
+	attr.config1 = history_if_possible();
 	check_open("a sampler");
 	attr = counting_attr(our_type(), 0);
 	attr.config1 = AMD_BRS_EXT_IBS_OP_CYCLES;

@@ -17,7 +17,6 @@
 #define PERIOD		53
 /* Well above the branches that an interrupt takes. */
 #define KERNEL_PERIOD	5003
-#define SYSCALL_BYTES	2
 #define USER		PERF_SAMPLE_BRANCH_USER
 #define KERNEL		PERF_SAMPLE_BRANCH_KERNEL
 #define BOTH		(USER | KERNEL)
@@ -60,8 +59,7 @@ static bool profiles_32bit(uint64_t filter)
 	close(input[0]);
 	close(output[1]);
 	require(read(output[0], &workload, sizeof(workload)) == sizeof(workload), "read its edges");
-	must_open_ring(&ring, &attr, child, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, child, -1);
 	require(write(input[1], &laps, sizeof(laps)) == sizeof(laps), "start it");
 	reap(child);
 	judge_ring(&ring, &workload, &findings);
@@ -116,8 +114,7 @@ static void vanishing_code(const char *name, uint64_t filter)
 
 	require(page != MAP_FAILED, "map code");
 	copy = place_workload(page);
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, 0, -1);
 	for (int round = 0; round < 2 * SAMPLES; round++) {
 		run_laps(&copy, 2);
 		mprotect(page, getpagesize(), PROT_NONE);
@@ -164,8 +161,7 @@ static void kernel_filter(const char *name, uint64_t filter, bool entries, bool 
 	struct sample sample;
 	struct ring ring;
 
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, 0, -1);
 	run_laps_unevenly(workload, LAPS_FOR(SAMPLES, KERNEL_PERIOD));
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {

@@ -4,9 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lib/activity.h"
 #include "lib/machine.h"
 #include "lib/model.h"
-#include "lib/recording.h"
 #include "lib/report.h"
 #include "lib/task.h"
 
@@ -39,12 +39,12 @@ static void load_program(void)
 /* The laps follow with no context switch, which would start LBR anyway. */
 static void snapshot_and_run(struct recording *recording)
 {
-	uint64_t accesses = model_tally(MODEL_TALLY_branch_accesses);
+	uint64_t accesses = TALLY(branch_accesses);
 	static union bpf_attr attr;
 
 	attr.test.prog_fd = program;
 	require(!syscall(SYS_bpf, BPF_PROG_TEST_RUN, &attr, sizeof(attr)), "run the program");
-	snapshots += model_tally(MODEL_TALLY_branch_accesses) > accesses;
+	snapshots += TALLY(branch_accesses) > accesses;
 	run_laps(recording->subject.workload, 3000);
 }
 

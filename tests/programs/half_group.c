@@ -43,7 +43,7 @@ static void fail_half_way(const char *what, struct perf_event_attr leader_attr)
 	taken.pinned = 1;
 	ibs.config1 = AMD_BRS_EXT_IBS_OP_CYCLES;
 	leader = open_enabled(leader_attr, 0, -1);
-	sampler = open_enabled(branch_attr(our_type(), 0, 1000003, BRANCH_ANY_USER), 0, leader);
+	sampler = open_enabled(our_sampler(1000003, BRANCH_ANY_USER), 0, leader);
 	member = open_enabled(ibs, 0, leader);
 	run_and_sleep();
 

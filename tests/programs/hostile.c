@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each thing that a real CPU might do gives true records, or none and a reason. */
-#include <cpuid.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/activity.h"
 #include "lib/kmsg.h"
 #include "lib/machine.h"
 #include "lib/model.h"
-#include "lib/recording.h"
+#include "lib/registers.h"
 #include "lib/report.h"
 #include "lib/task.h"
 
@@ -62,14 +62,6 @@ static const struct quirk quirks[] = {
 	{ QUIRK(freeze_broken, 1), "lbrv2", 1 << STYLE_CPU, "does not freeze" },
 };
 
-static bool lacks_freeze(void)
-{
-	unsigned int eax = 0, unused;
-
-	__get_cpuid(0x80000022, &eax, &unused, &unused, &unused);
-	return backend_is("lbrv2") && !(eax & 1 << 2);
-}
-
 /* The module remembers what it has seen the CPU do. */
 static void reload(void)
 {
@@ -88,7 +80,7 @@ static bool logged(const char *reason)
 /* @reason is NULL if there must be records. */
 static void check_style(const char *cpu, enum style style, const char *reason)
 {
-	bool only_user = style == STYLE_CPU && lacks_freeze(), good;
+	bool only_user = style == STYLE_CPU && cpu_has_lbr() && !cpu_can_freeze(), good;
 	struct recording recording;
 	struct findings own;
 
@@ -144,7 +136,7 @@ static void check_all_at_once(void)
 
 static void check_the_cure_for_counter_0(void)
 {
-	model_set(MODEL_SWITCH_brs_counter0_only, 1);
+	SET(brs_counter0_only, 1);
 	set_watchdog(false);
 	for (int style = 0; style < NR_STYLES; style++)
 		check_style("brs_counter0_only=1 with the watchdog off", style, NULL);
@@ -156,7 +148,7 @@ static void check_the_judge(void)
 {
 	struct recording recording;
 
-	model_set(MODEL_SWITCH_lose_branch, 50);
+	SET(lose_branch, 50);
 	record_busy_life(&recording, STYLE_THREADS, 1, NULL);
 	check(recording.evidence.own.faults[STACK_GAP], "a faulty CPU does not pass this test");
 	recording_close(&recording);
@@ -190,6 +182,6 @@ int main(int argc, char **argv)
 	if (backend_is("brs"))
 		check_the_cure_for_counter_0();
 	check_the_judge();
-	check(!model_tally(MODEL_TALLY_idle_held), "the CPU never slept with an NMI held");
+	check(!TALLY(idle_held), "the CPU never slept with an NMI held");
 	return 0;
 }

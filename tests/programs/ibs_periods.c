@@ -11,14 +11,15 @@
 
 #include "lib/ibs.h"
 #include "lib/kmsg.h"
+#include "lib/machine.h"
 #include "lib/model.h"
+#include "lib/registers.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/tally.h"
 #include "lib/task.h"
 
 #define UNTHROTTLED	10000000
-#define USUAL_RATE	100000
 #define STOP_WINDOW	0x800	/* instructions that stopping an event may take */
 
 static int change_period(int fd, uint64_t period)
@@ -118,17 +119,18 @@ static void check_stops_anywhere(const struct ibs_kind *kind)
 /* A late NMI in the middle of the driver's stop makes it arm the unit again. */
 static void check_stops_for_good(const struct ibs_kind *kind)
 {
-	bool fetch = kind == &ibs_kinds[FETCHES];
+	bool fetch = is_fetch(kind);
 	struct perf_event_attr attr = ibs_attr(kind, fetch ? 0x200 : 0x800);
 	int fd = event_open(&attr, 0, -1, -1), left_on = 0;
 
 	require(fd >= 0, "open an event");
-	model_set(MODEL_SWITCH_skid, 300);
+	SET(skid, 300);
 	for (int i = 0; i < 3000; i++) {
 		event_enable(fd);
 		walk_table(1 + i % 200);
 		event_disable(fd);
-		left_on += msr_read(0, fetch ? 0xc0011030 : 0xc0011033) >> (fetch ? 48 : 17) & 1;
+		left_on += !!(fetch ? msr_read(0, IBS_FETCH_CTL) & IBS_FETCH_ENABLE :
+				      msr_read(0, IBS_OP_CTL) & IBS_OP_ENABLE);
 	}
 	model_reset();
 	close(fd);
@@ -159,10 +161,12 @@ static void check_count_is_work_done(void)
 {
 	struct perf_event_attr attr = ibs_attr(&ibs_kinds[OP_UOPS], 0x283450);
 	const unsigned long steps = 1000000;
-	struct event_count count = {};
+	struct event_count count;
 	struct ring ring;
 
-	sample_walk(&ring, &attr, steps);
+	ring_start(&ring, &attr, 0, -1);
+	walk_table(steps);
+	event_disable(ring.fd);
 	count = count_of(ring.fd);
 	check(near(count.value, steps * STEP_INSNS, 2) && drain_walk(&ring) == 2,
 	      "an op period above 20 bits counts the ops run (%lu of %lu)", count.value,
@@ -182,7 +186,7 @@ static struct floor_run drive_to_floor(const struct ibs_kind *kind, struct perf_
 				       pid_t pid, int cpu)
 {
 	struct floor_run run = { .least_max_count = UINT64_MAX, .least_period = UINT64_MAX };
-	uint64_t illegal = model_tally(MODEL_TALLY_ibs_illegal);
+	uint64_t illegal = TALLY(ibs_illegal);
 	struct sample sample;
 	struct ring ring;
 
@@ -201,8 +205,8 @@ static struct floor_run drive_to_floor(const struct ibs_kind *kind, struct perf_
 			run.least_period = sample.period;
 	}
 	ring_close(&ring);
-	set_max_sample_rate(USUAL_RATE);
-	run.illegal = model_tally(MODEL_TALLY_ibs_illegal) - illegal;
+	set_max_sample_rate(USUAL_SAMPLE_RATE);
+	run.illegal = TALLY(ibs_illegal) - illegal;
 	note("%lu samples, least MaxCnt %#lx, least period %#lx, %lu illegal values", run.samples,
 	     run.least_max_count, run.least_period, run.illegal);
 	return run;

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the samples of our IBS events say, with each option and each erratum. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "lib/ibs.h"
 #include "lib/kmsg.h"
+#include "lib/machine.h"
 #include "lib/model.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
@@ -17,9 +16,6 @@
 #define WALKS		30000
 #define STEPS		10	/* few, so that the loop's end is sampled too */
 #define PLENTY		10
-#define PAGE_BYTES	4096
-#define SOURCE_DRAM	3
-#define FETCH_L3_MISS	(1ULL << 61)
 #define MEMORY_FIELDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_SRC | \
 			 PERF_SAMPLE_WEIGHT)
 
@@ -85,22 +81,6 @@ static void check_claims(const struct ibs_kind *kind, struct perf_event_attr att
 #define CHECK_CLAIMS(kind, attr, ...) \
 	check_claims(kind, attr, (struct claim[]) { __VA_ARGS__, {} })
 #define CLAIM(text, function)	{ .what = text, .judge = function }
-
-static bool is_in_table(uint64_t address)
-{
-	return address - (uintptr_t)probed_table < TABLE_BYTES;
-}
-
-static uint64_t physical_address(uint64_t address)
-{
-	static int pagemap;
-	uint64_t entry = 0;
-
-	pagemap = pagemap ?: open("/proc/self/pagemap", O_RDONLY);
-	require(pread(pagemap, &entry, sizeof(entry), address / PAGE_BYTES * sizeof(entry)) > 0,
-		"read the page map");
-	return (entry & ((1ULL << 55) - 1)) * PAGE_BYTES + address % PAGE_BYTES;
-}
 
 static enum outcome raw_layout(const struct sample *sample)
 {
@@ -197,7 +177,7 @@ static enum outcome data_source(const struct sample *sample)
 		level = PERF_MEM_LVL_L1;
 	else if (!(raw->op.data3 & IBS_DATA3_L2_MISS))
 		level = PERF_MEM_LVL_L2;
-	else if (raw->op.data2 == SOURCE_DRAM)
+	else if (raw->op.data2 == IBS_DATA2_DRAM)
 		level = PERF_MEM_LVL_LOC_RAM;
 	/* Zen3 does not tell its L3 from a neighbour's. */
 	return right_if((sample->data_src.mem_lvl & ~PERF_MEM_LVL_REM_CCE1) ==
@@ -214,13 +194,23 @@ static enum outcome erratum_1293(const struct sample *sample)
 			sample->data_src.mem_lvl_num != PERF_MEM_LVLNUM_IO);
 }
 
+/* An affected CPU sets that bit at random. On others a fetch past L2 missed the cache too. */
+static enum outcome erratum_1238(const struct sample *sample)
+{
+	uint64_t control = ((const struct ibs_raw *)sample->raw)->control;
+
+	if (has_zen3_errata())
+		return right_if(!(control & IBS_FETCH_ICACHE_MISS));
+	return control & IBS_FETCH_L2_MISS ? right_if(control & IBS_FETCH_ICACHE_MISS) : IRRELEVANT;
+}
+
 static enum outcome missed_l3(const struct sample *sample)
 {
 	const struct ibs_raw *raw = sample->raw;
 
 	if (is_fetch(sampled))
 		return right_if(raw->control & IBS_FETCH_L3MISSONLY &&
-				raw->control & FETCH_L3_MISS);
+				raw->control & IBS_FETCH_L3_MISS);
 	return right_if(raw->control & IBS_OP_L3MISSONLY && raw->op.data3 & IBS_DATA3_L2_MISS);
 }
 
@@ -263,10 +253,12 @@ static void check_flaws(void)
 {
 	const struct ibs_kind *op = &ibs_kinds[OP_CYCLES], *fetch = &ibs_kinds[FETCHES];
 
-	model_set(MODEL_SWITCH_ibs_rip_invalid, 4);
+	SET(ibs_rip_invalid, 4);
 	CHECK_CLAIMS(op, ibs_attr(op, PERIOD),
 		     CLAIM("an invalid RIP is not called exact", inexact_ip));
-	model_set(MODEL_SWITCH_erratum_1197, 4);
+	CHECK_CLAIMS(fetch, ibs_attr(fetch, PERIOD),
+		     CLAIM("only erratum 1238 hides a cache miss", erratum_1238));
+	SET(erratum_1197, 4);
 	CHECK_CLAIMS(fetch, ibs_attr(fetch, PERIOD),
 		     CLAIM("erratum 1197 gives no IP of 0", exact_ip));
 }
@@ -329,7 +321,7 @@ int main(void)
 	pin_to_cpu(0);
 	set_max_sample_rate(1000000);
 	/* The interrupted instruction is then never the sampled one. */
-	model_set(MODEL_SWITCH_skid, 50);
+	SET(skid, 50);
 	for_each_ibs_kind()
 		check_fields(kind);
 	check_options();

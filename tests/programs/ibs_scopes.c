@@ -6,17 +6,17 @@
 #include <unistd.h>
 
 #include "lib/ibs.h"
+#include "lib/leak.h"
+#include "lib/machine.h"
 #include "lib/model.h"
 #include "lib/partner.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
-#include "workloads/edges.h"
 
 #define PERIOD		0x2010
 #define PLENTY		20
 #define KERNEL_TEXT	0xffffffff81000000
-#define GENERAL_REGS	0xff03ff	/* all but the segment registers */
 
 struct shares {
 	unsigned long own, partner, misattributed;
@@ -47,7 +47,7 @@ static struct shares share_cpu(const struct ibs_kind *kind, pid_t pid, bool inhe
 		if (step_insn_at(sample.ip) != STEP_INSNS) {
 			shares.own++;
 			shares.misattributed += (pid_t)sample.pid != getpid();
-		} else if (sample.ip >= theirs->entry && sample.ip < theirs->end) {
+		} else if (runs_at(theirs, sample.ip)) {
 			shares.partner++;
 			shares.misattributed += (pid_t)sample.pid != partner.tid;
 		}
@@ -83,16 +83,6 @@ struct exposure {
 	unsigned long stale;	/* left by an earlier sample, which may be anyone's */
 };
 
-/* Where the kernel lives with 4 or 5 levels. Negative numbers and differences lie outside. */
-static bool any_kernel_value(const uint64_t *values, uint64_t nr)
-{
-	while (nr--)
-		if ((values[nr] >= 0xffff888000000000 && values[nr] < 0xffffffffff000000) ||
-		    (values[nr] >= 0xff11000000000000 && values[nr] < 0xffe0000000000000))
-			return true;
-	return false;
-}
-
 static void expose(const struct ibs_kind *kind, const struct sample *sample, struct exposure *seen)
 {
 	const struct ibs_raw *raw = sample->raw;
@@ -101,9 +91,9 @@ static void expose(const struct ibs_kind *kind, const struct sample *sample, str
 	seen->samples++;
 	seen->user += user;
 	seen->ip += is_kernel_address(sample->ip | raw->rip);
-	seen->regs += any_kernel_value(sample->intr_regs.values, sample->intr_regs.nr) ||
-		      any_kernel_value(sample->user_regs.values, sample->user_regs.nr);
-	seen->callchain += any_kernel_value(sample->callchain, sample->nr_callchain);
+	seen->regs += any_points_into_kernel(sample->intr_regs.values, sample->intr_regs.nr) ||
+		      any_points_into_kernel(sample->user_regs.values, sample->user_regs.nr);
+	seen->callchain += any_points_into_kernel(sample->callchain, sample->nr_callchain);
 	if (is_fetch(kind)) {
 		seen->physical += !!raw->fetch.physical;
 		return;
@@ -151,8 +141,8 @@ static struct exposure look(const struct ibs_kind *kind, bool user, bool kernel)
 	attr.exclude_kernel = !kernel;
 	attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_DATA_SRC |
 			    PERF_SAMPLE_WEIGHT | PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_REGS_USER;
-	attr.sample_regs_intr = GENERAL_REGS;
-	attr.sample_regs_user = GENERAL_REGS;
+	attr.sample_regs_intr = ALL_REGISTERS;
+	attr.sample_regs_user = ALL_REGISTERS;
 	/* New kernels insist on this. Where they do not, the module must hide the chain. */
 	attr.exclude_callchain_kernel = is_forbidden(&attr, 0, -1);
 	ring_start(&ring, &attr, 0, -1);
@@ -225,7 +215,7 @@ static void stay_in_kernel(void)
 static void check_throttle(bool user_only, void (*work)(void))
 {
 	struct perf_event_attr attr = ibs_attr(&ibs_kinds[OP_CYCLES], PERIOD);
-	uint64_t interrupts = model_tally(MODEL_TALLY_ibs_samples);
+	uint64_t interrupts = TALLY(ibs_samples);
 	const unsigned int rate = 5000;
 	struct event_count count = {};
 	double allowed;
@@ -240,7 +230,7 @@ static void check_throttle(bool user_only, void (*work)(void))
 		count = count_of(ring.fd);
 	}
 	event_disable(ring.fd);
-	interrupts = model_tally(MODEL_TALLY_ibs_samples) - interrupts;
+	interrupts = TALLY(ibs_samples) - interrupts;
 	drain_walk(&ring);
 	allowed = rate * count.enabled / 1e9;
 	check(ring.throttles > 1 && near(interrupts, allowed, 50),
@@ -260,9 +250,9 @@ int main(void)
 		      kind->name);
 
 	/* Late interrupts of user instructions arrive in the kernel, and the reverse. */
-	model_set(MODEL_SWITCH_skid, 300);
-	model_set(MODEL_SWITCH_ibs_late, 3);
-	model_set(MODEL_SWITCH_ibs_rip_invalid, 10);
+	SET(skid, 300);
+	SET(ibs_late, 3);
+	SET(ibs_rip_invalid, 10);
 	check_root(&ibs_kinds[OP_CYCLES]);
 	check_root(&ibs_kinds[FETCHES]);
 	as_nobody(check_normal_user);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Our IBS events beside each other, branch sampling and the kernel's own. Loads the module. */
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/ibs.h"
 #include "lib/kmsg.h"
+#include "lib/machine.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
@@ -204,7 +204,7 @@ int main(void)
 	walk_table(1);
 	for (user = users; user < end; user++)
 		user->alone = samples_alone(&user->attr);
-	require(!system("modprobe amd_brs_ext"), "load the module");
+	load_module();
 
 	for (user = users; user < end; user++) {
 		check(near(samples_alone(&user->attr), user->alone, 5),

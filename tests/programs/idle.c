@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "lib/model.h"
+#include "lib/registers.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/tally.h"
 #include "lib/task.h"
 
-#define MSR_DEBUG_EXTN_CFG	0xc000010f
 #define BRS_ENABLED		(1 << 2)
 
 #define NAPS			50
@@ -21,7 +21,7 @@ static bool armed_after_nap(int cpu)
 {
 	pin_to_cpu(cpu);
 	usleep(1000);
-	return msr_read(cpu, MSR_DEBUG_EXTN_CFG) & BRS_ENABLED;
+	return msr_read(cpu, DEBUG_EXTN) & BRS_ENABLED;
 }
 
 /* Only an event of the CPU, rather than of a task, is still on when idle begins. */
@@ -29,14 +29,13 @@ static void nap_while_sampling(const char *name, uint64_t filter, uint64_t perio
 {
 	struct perf_event_attr attr = our_sampler(period, filter);
 	struct tally pauses = tally_start(AMD_BRS_EXT_IDLE_PAUSES);
-	uint64_t idle = model_tally(MODEL_TALLY_idle);
-	uint64_t armed = model_tally(MODEL_TALLY_idle_armed);
+	uint64_t idle = TALLY(idle);
+	uint64_t armed = TALLY(idle_armed);
 	struct findings findings = {};
 	struct ring ring;
 
 	pin_to_cpu(0);
-	must_open_ring(&ring, &attr, -1, 0, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, -1, 0);
 	for (int nap = 0; nap < NAPS; nap++) {
 		usleep(200);
 		run_laps(workload, LAPS_FOR(2, period));
@@ -45,8 +44,8 @@ static void nap_while_sampling(const char *name, uint64_t filter, uint64_t perio
 	judge_ring(&ring, workload, &findings);
 	ring_close(&ring);
 
-	idle = model_tally(MODEL_TALLY_idle) - idle;
-	armed = model_tally(MODEL_TALLY_idle_armed) - armed;
+	idle = TALLY(idle) - idle;
+	armed = TALLY(idle_armed) - armed;
 	note("%lu entries into idle, %lu of them armed", idle, armed);
 	check(idle >= NAPS && !armed, "%s: BRS is off at every entry into idle", name);
 	check(tally_stop(&pauses) >= NAPS, "%s: the pauses are tallied", name);
@@ -80,10 +79,10 @@ int main(void)
 
 	nap_while_sampling("user branches", BRANCH_ANY_USER, PERIOD);
 	/* Now the way into idle can overflow the counter, and start a capture. */
-	nap_while_sampling("kernel branches", BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL, 5003);
-	armed = model_tally(MODEL_TALLY_idle_armed);
+	nap_while_sampling("kernel branches", BRANCH_ANY_BOTH, 5003);
+	armed = TALLY(idle_armed);
 	resume_only_if_running();
-	check(model_tally(MODEL_TALLY_idle_armed) == armed,
+	check(TALLY(idle_armed) == armed,
 	      "enabling an event on an idle CPU does not leave it asleep and armed");
 	return 0;
 }

@@ -9,9 +9,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "lib/bare.h"
+#include "lib/activity.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
+#include "lib/model.h"
+#include "lib/report.h"
 #include "lib/task.h"
 
 struct range {

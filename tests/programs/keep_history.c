@@ -172,8 +172,7 @@ static void beside_a_rival(void)
 	event_enable(fd);
 	check(alone_remembers("ac", await_preemption, "Aa1?Cc3?") && count_of(fd).value,
 	      "history survives preemption by another watched task");
-	kill(rival, SIGKILL);
-	waitpid(rival, NULL, 0);
+	kill_child(rival);
 	close(fd);
 }
 
@@ -263,8 +262,7 @@ static void end_at_exec(void)
 		_exit(1);
 	}
 	waitpid(child, NULL, 0);
-	must_open_ring(&ring, &attr, child, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, child, -1);
 	before = edges_until_stop(&ring, child);
 	after = edges_until_stop(&ring, child);
 	check(before && !after, "history ends at exec");

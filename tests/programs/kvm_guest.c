@@ -9,9 +9,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/bare.h"
+#include "lib/activity.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
+#include "lib/model.h"
+#include "lib/report.h"
 #include "lib/task.h"
 
 #define PERIOD		1009
@@ -31,6 +32,8 @@ struct result {
 	unsigned long guest_records;
 	uint64_t count;
 };
+
+static const struct workload *const laps = &workloads[WORKLOAD_A];
 
 static int kvm, vm, vcpu;
 
@@ -173,7 +176,7 @@ static void check_branches(const char *cpu, unsigned int strays)
 	got = record(both, BOTH);
 	check(explained(shows_only_host(&both, &got) && got.in_guest, &got),
 	      "%s: with neither, the guest has samples and only the host has records", cpu);
-	sparse.config1 = backend_is("lbrv2") ? AMD_BRS_EXT_KEEP_HISTORY : 0;
+	sparse.config1 = history_if_possible();
 	sparse.sample_period = PERIOD / 2;
 	got = record(sparse, BOTH);
 	check(explained(shows_only_host(&sparse, &got) && !got.in_guest, &got),

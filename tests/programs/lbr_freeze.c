@@ -1,33 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* LBR freezes on a PMI only while kernel branches are recorded, and is always thawed. */
-#include <cpuid.h>
 #include <unistd.h>
 
 #include "lib/model.h"
+#include "lib/registers.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
 
-#define MSR_DEBUG_CTL		0x1d9
 #define FREEZE_LBR_ON_PMI	(1 << 11)
 #define FREEZE_COUNTERS_ON_PMI	(1 << 12)
 
 #define PERIOD			2003
-#define USER_AND_KERNEL		(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
 
 static const struct workload *const workload = &workloads[WORKLOAD_A];
 
-static bool cpu_can_freeze(void)
-{
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid(0x80000022, eax, ebx, ecx, edx);
-	return eax & 1 << 2;
-}
-
 static uint64_t freeze_bits(void)
 {
-	return msr_read(0, MSR_DEBUG_CTL) & (FREEZE_LBR_ON_PMI | FREEZE_COUNTERS_ON_PMI);
+	return msr_read(0, DEBUG_CTL) & (FREEZE_LBR_ON_PMI | FREEZE_COUNTERS_ON_PMI);
 }
 
 static int start(uint64_t filter)
@@ -45,7 +35,7 @@ static void enable_bit(void)
 	int user = start(BRANCH_ANY_USER), kernel;
 
 	check(freeze_bits() == before, "a user-only sampler does not ask for freezing");
-	kernel = start(USER_AND_KERNEL);
+	kernel = start(BRANCH_ANY_BOTH);
 	if (cpu_can_freeze())
 		check(freeze_bits() == FREEZE_LBR_ON_PMI, "one that records the kernel does");
 	else
@@ -57,7 +47,7 @@ static void enable_bit(void)
 
 static void own_interrupts(void)
 {
-	struct perf_event_attr attr = our_sampler(PERIOD, USER_AND_KERNEL);
+	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_BOTH);
 	struct findings findings = sample_laps(&attr, workload, LAPS_FOR(100, PERIOD));
 
 	if (cpu_can_freeze())
@@ -71,20 +61,19 @@ static void own_interrupts(void)
 /* A stack that another event's PMI left frozen would still show copy B. */
 static void foreign_interrupts(void)
 {
-	struct perf_event_attr attr = our_sampler(50 * PERIOD, USER_AND_KERNEL);
+	struct perf_event_attr attr = our_sampler(50 * PERIOD, BRANCH_ANY_BOTH);
 	struct perf_event_attr plain = counting_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES);
-	uint64_t freezes = model_tally(MODEL_TALLY_lbr_freezes);
+	uint64_t freezes = TALLY(lbr_freezes);
 	struct findings findings = {};
 	struct ring ring;
 	int neighbour;
 
 	plain.sample_period = PERIOD;
 	neighbour = must_open(&plain, 0, -1, -1);
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, 0, -1);
 	event_enable(neighbour);
 	run_laps(&workloads[WORKLOAD_B], LAPS_FOR(6, PERIOD));
-	freezes = model_tally(MODEL_TALLY_lbr_freezes) - freezes;
+	freezes = TALLY(lbr_freezes) - freezes;
 	judge_laps(&ring, workload, LAPS_FOR(3, 50 * PERIOD), &findings);
 	note("%lu freezes before our first sample", freezes);
 	check(freezes >= 5 && findings.edges && !findings.bad,

@@ -70,8 +70,7 @@ static struct flags sample_flags(void)
 	struct sample sample;
 	struct ring ring;
 
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, 0, -1);
 	toss_coins(5000);
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {
@@ -95,7 +94,7 @@ static void mispredicts(void)
 {
 	struct flags flags;
 
-	model_set(MODEL_SWITCH_mispredicts, 1);
+	SET(mispredicts, 1);
 	flags = sample_flags();
 	note("%lu of %lu mispredicted, %lu at the random branch", flags.mispredicted, flags.records,
 	     flags.coin_mispredicted);
@@ -105,7 +104,7 @@ static void mispredicts(void)
 	      flags.coin_mispredicted > flags.mispredicted * 0.9,
 	      "the mispredictions are those of a random branch");
 
-	model_set(MODEL_SWITCH_mispredicts, 0);
+	SET(mispredicts, 0);
 	flags = sample_flags();
 	check(flags.records && flags.predicted == flags.records, "a perfect predictor shows none");
 }
@@ -114,8 +113,8 @@ static void speculation(void)
 {
 	struct flags flags;
 
-	model_set(MODEL_SWITCH_lbr_spec, 3);
-	model_set(MODEL_SWITCH_wrong_path, 5);
+	SET(lbr_spec, 3);
+	SET(wrong_path, 5);
 	flags = sample_flags();
 	check(flags.spec[PERF_BR_SPEC_CORRECT_PATH] &&
 	      flags.spec[PERF_BR_NON_SPEC_CORRECT_PATH] > flags.spec[PERF_BR_SPEC_CORRECT_PATH] &&
@@ -145,8 +144,7 @@ static void several_samplers(void)
 		struct perf_event_attr attr = branch_attr(our_type(), samplers[i].config,
 							  samplers[i].period, samplers[i].filter);
 
-		must_open_ring(&rings[i], &attr, 0, -1, -1);
-		event_enable(rings[i].fd);
+		ring_start(&rings[i], &attr, 0, -1);
 	}
 	run_laps(workload, 4000);
 	for (i = 0; i < ARRAY_SIZE(samplers); i++)

@@ -12,27 +12,25 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/ibs.h"
 #include "lib/leak.h"
+#include "lib/machine.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
 
-#define BRANCH_PERIOD	61
-#define IBS_PERIOD	0x610
 #define CONTROL_RECORDS	100000
 #define SAMPLE_RATE	1000000
 #define PATIENCE_MS	5000
-#define PAGE_BYTES	4096
 #define STACK_BYTES	64
 
 /* Only the neighbour maps this page, and keeps its address in a register. */
 #define SECRET_PAGE	0x5ec2e7000000UL
 
 static const struct workload *const theirs = &workloads[WORKLOAD_B];
+static uint64_t period;
 
 struct search {
 	unsigned long samples, records;
@@ -65,8 +63,8 @@ static _Noreturn void brush_the_kernel(void)
 /* Root's events count in the kernel too, where a short period would leave time only for NMIs. */
 static struct perf_event_attr plain_attr(const struct ibs_kind *kind, bool root)
 {
-	struct perf_event_attr attr = kind ? ibs_attr(kind, IBS_PERIOD) :
-					     our_sampler(BRANCH_PERIOD, BRANCH_ANY_USER);
+	struct perf_event_attr attr = kind ? ibs_attr(kind, period) :
+					     our_sampler(period, BRANCH_ANY_USER);
 
 	attr.exclude_kernel = !root;
 	attr.exclude_hv = !root;
@@ -106,12 +104,6 @@ static pid_t start_subject(void)
 	return child;
 }
 
-static void end(pid_t child)
-{
-	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
-}
-
 /* Asked of a software event, so that the module has no say in it. */
 static bool perf_allows(struct perf_event_attr attr, uint64_t field)
 {
@@ -134,12 +126,6 @@ static void add_every_field(struct perf_event_attr *attr)
 	for (uint64_t field = 1; field < PERF_SAMPLE_MAX; field <<= 1)
 		if (field != PERF_SAMPLE_BRANCH_STACK && perf_allows(*attr, field))
 			attr->sample_type |= field;
-}
-
-/* Above that range lie error codes, masks and the markers of a call chain. */
-static bool points_into_kernel(uint64_t word)
-{
-	return word >= 0xffff800000000000 && word < 0xffffffffff000000;
 }
 
 static bool points_at_neighbour(uint64_t word)
@@ -217,7 +203,7 @@ static void search_as_root(const char *name, const struct ibs_kind *kind)
 	check(found.kernel && found.neighbour,
 	      "%s: the search finds the kernel and the neighbour in root's samples of the CPU",
 	      name);
-	end(subject);
+	kill_child(subject);
 }
 
 static void search_as_user(const char *name, const struct ibs_kind *kind, unsigned long records)
@@ -228,7 +214,7 @@ static void search_as_user(const char *name, const struct ibs_kind *kind, unsign
 	check(!found.kernel && !found.neighbour,
 	      "%s: of a normal user's %lu records in %lu samples, %lu show the kernel and %lu the neighbour",
 	      name, found.records, found.samples, found.kernel, found.neighbour);
-	end(subject);
+	kill_child(subject);
 }
 
 /* Each in a new process, whose subject inherits no address from an earlier search. */
@@ -248,15 +234,16 @@ static void test(const char *name, const struct ibs_kind *kind, unsigned long re
 		exit(EXIT_SUCCESS);
 	}
 	reap(child);
-	end(neighbour);
+	kill_child(neighbour);
 }
 
 int main(int argc, char **argv)
 {
-	unsigned long records = argc == 3 ? strtoul(argv[2], NULL, 10) : 0;
+	unsigned long records = argc == 4 ? strtoul(argv[2], NULL, 10) : 0;
 
 	if (!records || (strcmp(argv[1], "branches") && strcmp(argv[1], "ibs")))
-		errx(2, "usage: leaks branches|ibs RECORDS");
+		errx(2, "usage: leaks branches|ibs RECORDS PERIOD");
+	period = strtoul(argv[3], NULL, 0);
 	pin_to_cpu(0);
 	set_max_sample_rate(SAMPLE_RATE);
 	walk_table(1);

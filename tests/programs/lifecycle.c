@@ -3,20 +3,19 @@
  * What a machine and its users do while a recording is under way.
  * Usage: lifecycle [TEST]...
  */
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/activity.h"
 #include "lib/ibs.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
+#include "lib/registers.h"
 #include "lib/report.h"
 #include "lib/task.h"
 
-#define DEFAULT_RATE	100000
 #define MOST_HZ		1000
 
 static const struct workload *const workload = &workloads[WORKLOAD_A];
@@ -32,15 +31,6 @@ static bool goes_on(struct recording *recording)
 	bool good = recording_has_no_lie(recording);
 
 	return recording_becomes_whole(recording) && good;
-}
-
-static void move_to(pid_t pid, int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	require(!sched_setaffinity(pid, sizeof(set), &set), "move a task to CPU %d", cpu);
 }
 
 static bool new_recording_works(int cpu)
@@ -64,7 +54,7 @@ static void hotplug(void)
 		set_cpu_online(1, false);
 		good &= goes_on(&recording);
 		set_cpu_online(1, true);
-		move_to(recording.subject.tid, 1);
+		move_to_cpu(recording.subject.tid, 1);
 		good &= goes_on(&recording);
 	}
 	check(good, "a task's recording goes on as its CPU goes down and comes back");
@@ -84,7 +74,7 @@ static void hotplug(void)
 	load_module();
 	record_runner(&recording, 0, false);
 	set_cpu_online(1, true);
-	move_to(recording.subject.tid, 1);
+	move_to_cpu(recording.subject.tid, 1);
 	check(goes_on(&recording), "a CPU that was down at load and at open is recorded once it is up");
 	end_runner(&recording);
 }
@@ -129,7 +119,7 @@ static void forks(void)
 {
 	storm("any,u,k", BOTH_PERIOD, BRANCH_ANY_BOTH, 0);
 	storm("ind_jmp,u", 211, PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_USER,
-	      backend_is("lbrv2") ? AMD_BRS_EXT_KEEP_HISTORY : 0);
+	      history_if_possible());
 }
 
 static void lower_rate(const char *name, struct perf_event_attr attr)
@@ -153,7 +143,7 @@ static void lower_rate(const char *name, struct perf_event_attr attr)
 	check(good && branches->throttles && stacks && stacks <= ticks,
 	      "%s: a sample rate of 1 throttles it (%lu samples in 0.1 s)", name, stacks);
 
-	set_max_sample_rate(DEFAULT_RATE);
+	set_max_sample_rate(USUAL_SAMPLE_RATE);
 	check(goes_on(&recording), "%s: it recovers when the rate is raised", name);
 	end_runner(&recording);
 }
@@ -196,7 +186,7 @@ static void smallest_period(void)
 		      scope_name(whole_cpu));
 		end_runner(&recording);
 	}
-	set_max_sample_rate(DEFAULT_RATE);
+	set_max_sample_rate(USUAL_SAMPLE_RATE);
 }
 
 /* Some are refused, for want of a BPF program or a tracepoint. They must do no more than that. */

@@ -172,7 +172,7 @@ int main(void)
 	bare_open();
 	check_events();
 	check_instructions();
-	if (bare_v2())
+	if (cpu_has_lbr())
 		check_global();
 	check_nmis();
 	return 0;

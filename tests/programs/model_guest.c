@@ -100,7 +100,7 @@ int main(void)
 	bare_open();
 	create_guest();
 	check_counters();
-	if (bare_v2())
+	if (cpu_has_lbr())
 		check_lbr();
 	return 0;
 }

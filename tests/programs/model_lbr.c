@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/bare.h"
+#include "lib/filters.h"
 
 #define ENABLE		BIT(6)
 #define FREEZE		BIT(11)
@@ -18,8 +19,6 @@
 #define CONDITIONAL	USER_ONLY(2)
 #define INDIRECT_CALLS	USER_ONLY(4)
 
-#define WITH_KERNEL	(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
-
 static bool driver_is_true(uint64_t filter)
 {
 	struct perf_event_attr attr = branch_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES, 500, filter);
@@ -30,25 +29,16 @@ static bool driver_is_true(uint64_t filter)
 
 static void check_driver(void)
 {
-	static const struct {
-		const char *name;
-		uint64_t bit;
-	} filters[] = {
-		{ "any", PERF_SAMPLE_BRANCH_ANY }, { "any_call", PERF_SAMPLE_BRANCH_ANY_CALL },
-		{ "any_ret", PERF_SAMPLE_BRANCH_ANY_RETURN }, { "cond", PERF_SAMPLE_BRANCH_COND },
-		{ "ind_call", PERF_SAMPLE_BRANCH_IND_CALL }, { "call", PERF_SAMPLE_BRANCH_CALL },
-		{ "ind_jmp", PERF_SAMPLE_BRANCH_IND_JUMP },
-	};
 	uint64_t fused = TALLY(lbr_fused);
 
-	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
-		check(driver_is_true(filters[i].bit | PERF_SAMPLE_BRANCH_USER),
-		      "the kernel's driver reports the known edges for %s", filters[i].name);
+	for (const struct named_filter *filter = type_filters; filter->name; filter++)
+		check(driver_is_true(filter->bits | PERF_SAMPLE_BRANCH_USER),
+		      "the kernel's driver reports the known edges for %s", filter->name);
 	check(TALLY(lbr_fused) > fused, "fused pairs were among them");
-	check(driver_is_true(WITH_KERNEL), "the freeze keeps the NMI's own branches out");
+	check(driver_is_true(BRANCH_ANY_BOTH), "the freeze keeps the NMI's own branches out");
 
 	SET(freeze_broken, 1);
-	check(!driver_is_true(WITH_KERNEL), "freeze_broken does not");
+	check(!driver_is_true(BRANCH_ANY_BOTH), "freeze_broken does not");
 	model_reset();
 	SET(lose_branch, 20);
 	check(!driver_is_true(BRANCH_ANY_USER), "lose_branch leaves gaps");

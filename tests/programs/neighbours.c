@@ -8,17 +8,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/bare.h"
+#include "lib/activity.h"
+#include "lib/ibs.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
+#include "lib/model.h"
+#include "lib/registers.h"
+#include "lib/report.h"
 #include "lib/task.h"
 
 #define PERIOD		2003
 #define LAPS		40000
-/* The watchdog has the sixth. */
-#define FREE_COUNTERS	5
 /* Needs an even counter and the next. */
 #define EVENT_FLOPS	0xff03
+
+static const struct workload *const laps = &workloads[WORKLOAD_A];
 
 static void record_self(struct recording *recording, uint64_t filter, pid_t pid)
 {
@@ -58,10 +61,10 @@ static bool watchdog_fires(void)
 
 	if (counter < 0)
 		return false;
-	put(COUNTER(counter), BIT(48) - 20000);
+	msr_write(0, COUNTER(counter), BIT(48) - 20000);
 	run_laps(laps, 2000);
 	/* Only its handler can have loaded a period again. */
-	return get(COUNTER(counter)) & BIT(47);
+	return msr_read(0, COUNTER(counter)) & BIT(47);
 }
 
 static void check_watchdog(void)
@@ -153,21 +156,16 @@ static void check_pinned_pair(void)
 
 static unsigned long stock_ibs_samples(void)
 {
-	struct perf_event_attr attr = counting_attr(pmu_type("ibs_op"), 0);
+	struct perf_event_attr attr = stock_ibs_attr(&ibs_kinds[OP_CYCLES], 0x10000);
 	unsigned long samples = 0;
 	struct sample sample;
 	struct ring ring;
 
-	attr.exclude_kernel = 0;
-	attr.exclude_hv = 0;
-	attr.sample_period = 0x10000;
-	attr.sample_type = PERF_SAMPLE_IP;
-	must_open_ring(&ring, &attr, -1, 0, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, -1, 0);
 	run_laps(laps, 4 * LAPS);
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample))
-		samples += sample.ip >= laps->entry && sample.ip < laps->end;
+		samples += runs_at(laps, sample.ip);
 	ring_close(&ring);
 	return samples;
 }
@@ -179,8 +177,7 @@ static void check_stock_ibs(unsigned long alone)
 	unsigned long samples;
 	struct ring ring;
 
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, 0, -1);
 	samples = stock_ibs_samples();
 	judge_ring(&ring, laps, &findings);
 	check(alone > 50 && near(samples, alone, 10) && true_profile(&attr, laps, &findings),
@@ -258,7 +255,7 @@ int main(void)
 {
 	unsigned long ibs_alone;
 
-	bare_open();
+	pin_to_cpu(0);
 	ibs_alone = stock_ibs_samples();
 	load_module();
 	check_watchdog();

@@ -6,21 +6,24 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "lib/bare.h"
 #include "lib/ibs.h"
 #include "lib/machine.h"
+#include "lib/model.h"
+#include "lib/registers.h"
+#include "lib/report.h"
+#include "lib/stacks.h"
 #include "lib/tally.h"
 #include "lib/task.h"
 
 #define PERIOD		1009
 #define IBS_PERIOD	0x2010
 #define PLENTY		20
-#define NOBODY		65534
+
+static const struct workload *const laps = &workloads[WORKLOAD_A];
 
 static void unplugging_another_cpu(void)
 {
-	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_USER |
-						  PERF_SAMPLE_BRANCH_KERNEL);
+	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_BOTH);
 	const uint32_t msrs[] = { DEBUG_EXTN, DEBUG_CTL, LBR_SELECT };
 	const int nr = backend_is("brs") ? 1 : ARRAY_SIZE(msrs);
 	uint64_t before[ARRAY_SIZE(msrs)];

@@ -1,34 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A user-only event shows nothing of the kernel, even when its interrupt lands there. */
-#include <asm/perf_regs.h>
 #include <errno.h>
 #include <unistd.h>
 
+#include "lib/leak.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
 
 #define SAMPLES		300
 #define PERIOD		53
-#define SYSCALL_BYTES	2
-
-/* The kernel refuses to sample the data segment registers of a 64-bit task. */
-#define REGISTERS	(((1ULL << PERF_REG_X86_64_MAX) - 1) & ~(0xfULL << PERF_REG_X86_DS))
 
 static const struct workload *const workload = &workloads[WORKLOAD_SYSCALL];
 
-/* Small negative numbers are error codes and call-chain markers. */
-static bool points_into_kernel(uint64_t value)
-{
-	return value >> 56 == 0xff && value < (uint64_t)PERF_CONTEXT_MAX;
-}
-
 static bool regs_leak(const struct sample_regs *regs)
 {
-	for (uint64_t i = 0; i < regs->nr; i++)
-		if (points_into_kernel(regs->values[i]))
-			return true;
-	return !regs->nr || (regs->values[PERF_REG_X86_CS] & 3) != 3;
+	return !regs->nr || (regs->values[PERF_REG_X86_CS] & 3) != 3 ||
+	       any_points_into_kernel(regs->values, regs->nr);
 }
 
 static bool callchain_leaks(const struct sample *sample)
@@ -54,10 +42,9 @@ static void sample_every_field(void)
 			    PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
 	/* Newer kernels make a normal user say so. Root leaves it to exclude_kernel. */
 	attr.exclude_callchain_kernel = getuid() != 0;
-	attr.sample_regs_user = REGISTERS;
-	attr.sample_regs_intr = REGISTERS;
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	attr.sample_regs_user = ALL_REGISTERS;
+	attr.sample_regs_intr = ALL_REGISTERS;
+	ring_start(&ring, &attr, 0, -1);
 	run_laps(workload, LAPS_FOR(SAMPLES, PERIOD));
 	event_disable(ring.fd);
 

@@ -2,12 +2,11 @@
 /* Every refusal has the right errno and one log line with the cause and the cure. */
 #include <amd_brs_ext/config.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/kmsg.h"
+#include "lib/machine.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 
@@ -108,20 +107,12 @@ static void limits_of_brs(void)
 	check(refused(attr, -1, EOPNOTSUPP, "keep_history"), "BRS refuses keep_history");
 }
 
-static void set_log_interval(int seconds)
-{
-	int fd = open("/proc/sys/kernel/printk_ratelimit", O_WRONLY);
-
-	require(dprintf(fd, "%d\n", seconds) > 0, "set kernel.printk_ratelimit");
-	close(fd);
-}
-
 static void flood(void)
 {
 	struct perf_event_attr attr = with_filter(PERF_SAMPLE_BRANCH_IN_TX);
 	int lines;
 
-	set_log_interval(1);
+	must_write("/proc/sys/kernel/printk_ratelimit", "1");
 	/* Earlier lines may have used up the current interval. */
 	usleep(1100000);
 	kmsg_mark();
@@ -129,7 +120,7 @@ static void flood(void)
 		event_open(&attr, 0, -1, -1);
 	lines = kmsg_new_lines();
 	check(lines >= 1 && lines <= 10, "a hundred refusals log at most ten lines");
-	set_log_interval(0);
+	must_write("/proc/sys/kernel/printk_ratelimit", "0");
 }
 
 int main(void)

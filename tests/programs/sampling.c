@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One task samples itself: true stacks, at the rate asked for, from any trigger. */
+#include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -79,6 +83,25 @@ static void smallest_period(void)
 	check(true_profile(&attr, workload, &findings), "a period of 17 gives true stacks");
 }
 
+/* A handler's return in the middle of a lap would be judged a gap. */
+static void signals(void)
+{
+	/* incl count(%rip); ret; and the count. Far from the laps, as a library's code is. */
+	static const char code[] = "\xff\x05\x02\0\0\0\xc3\xcc";
+	struct perf_event_attr attr = our_sampler(DEPTH + 1, BRANCH_ANY_USER);
+	char *handler = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct findings findings;
+
+	require(handler != MAP_FAILED, "map code");
+	signal(SIGALRM, memcpy(handler, code, sizeof(code)));
+	setitimer(ITIMER_REAL, &(struct itimerval) { { 0, 199 }, { 0, 199 } }, NULL);
+	findings = sample_laps(&attr, workload, LAPS_FOR(SAMPLES, DEPTH + 1));
+	setitimer(ITIMER_REAL, &(struct itimerval) {}, NULL);
+	check(true_profile(&attr, workload, &findings) && *(int *)(handler + 8) >= 4,
+	      "no stack bridges the way into or out of a signal handler");
+}
+
 static void period_change(void)
 {
 	struct perf_event_attr attr = our_sampler(1009, BRANCH_ANY_USER);
@@ -131,8 +154,7 @@ static void fixed_rate(const char *trigger, uint64_t config)
 
 	attr.freq = 1;
 	attr.sample_freq = hz;
-	must_open_ring(&ring, &attr, 0, -1, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, 0, -1);
 	run_for_ms(ms);
 	judge_ring(&ring, workload, &settling);
 	run_for_ms(ms);
@@ -158,6 +180,7 @@ int main(void)
 	fixed_period("instructions", EVENT_INSTRUCTIONS, 1009, workload);
 	fixed_period("branches", EVENT_BRANCHES, 211, workload);
 	smallest_period();
+	signals();
 	period_change();
 	refresh();
 	fixed_rate("cycles", EVENT_CYCLES);

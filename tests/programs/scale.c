@@ -88,13 +88,13 @@ static long open_events(int *fds, int nr, bool on_cpus)
 	struct perf_event_attr attrs[] = {
 		our_sampler(PERIOD, BRANCH_ANY_USER), ibs_attr(&ibs_kinds[OP_CYCLES], PERIOD)
 	};
-	long before = model_tally(MODEL_TALLY_kernel_insns);
+	long before = TALLY(kernel_insns);
 
 	attrs[0].disabled = !on_cpus;
 	for (int i = 0; i < nr; i++)
 		fds[i] = on_cpus ? must_open(&attrs[0], -1, i, -1) :
 				   must_open(&attrs[i % 2], 0, -1, -1);
-	return model_tally(MODEL_TALLY_kernel_insns) - before;
+	return TALLY(kernel_insns) - before;
 }
 
 /* A timer tick only ever adds instructions, so take the least of a few tries. */

@@ -98,10 +98,8 @@ static void an_event_each(void)
 	struct ring rings[2];
 
 	partner_start(&partner, PARTNER_PROCESS);
-	for (int i = 0; i < 2; i++) {
-		must_open_ring(&rings[i], &attr, i ? partner.tid : 0, -1, -1);
-		event_enable(rings[i].fd);
-	}
+	for (int i = 0; i < 2; i++)
+		ring_start(&rings[i], &attr, i ? partner.tid : 0, -1);
 	take_turns(&partner);
 	for (int i = 0; i < 2; i++) {
 		event_disable(rings[i].fd);

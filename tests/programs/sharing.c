@@ -7,9 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/ibs.h"
+#include "lib/activity.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
 #include "lib/report.h"
 #include "lib/task.h"
 
@@ -55,11 +54,6 @@ static void toggle(struct side *side)
 	side->open = !side->open;
 }
 
-static bool in_workload(const struct sample *sample)
-{
-	return sample->ip >= workload->entry && sample->ip < workload->end;
-}
-
 /* Some releases of their driver leave returns from the kernel in a user-only stack. */
 static void judge(struct side *side, struct sample sample)
 {
@@ -100,7 +94,7 @@ static void take_turn(void)
 	for_each_open(side) {
 		memset(&side->found, 0, sizeof(side->found));
 		while (ring_next(&side->ring, &sample))
-			if (in_workload(&sample))
+			if (runs_at(workload, sample.ip))
 				judge(side, sample);
 	}
 }

@@ -28,12 +28,12 @@ int main(void)
 	attr.inherit = 1;
 	event_enable(must_open(&attr, 0, -1, -1));
 	partner_start(&partner, PARTNER_THREAD);
-	accesses = model_tally(MODEL_TALLY_accesses);
+	accesses = TALLY(accesses);
 	count = switches();
 	for (int turn = 0; turn < TURNS; turn++)
 		partner_turn(&partner, 1);
 	count = switches() - count;
-	accesses = model_tally(MODEL_TALLY_accesses) - accesses;
+	accesses = TALLY(accesses) - accesses;
 	partner_stop(&partner);
 	printf("%.0f\n", accesses / count);
 	return 0;

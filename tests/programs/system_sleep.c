@@ -7,9 +7,10 @@
 #include <sys/io.h>
 #include <unistd.h>
 
-#include "lib/bare.h"
+#include "lib/activity.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
+#include "lib/model.h"
+#include "lib/report.h"
 #include "lib/task.h"
 
 /* Where QEMU's firmware puts ACPI's fixed events. */

@@ -4,13 +4,13 @@
  * Usage: unloading CYCLES
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lib/activity.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
+#include "lib/partner.h"
+#include "lib/registers.h"
 #include "lib/report.h"
 #include "lib/task.h"
 
@@ -24,7 +24,7 @@ static void check_busy(void)
 
 	load_module();
 	record_runner(&recording, 1, false);
-	check(syscall(SYS_delete_module, PMU_NAME, O_NONBLOCK) && errno == EWOULDBLOCK &&
+	check(!try_unload_module() && errno == EWOULDBLOCK &&
 	      recording_becomes_whole(&recording), "a recording keeps the module loaded");
 	end_runner(&recording);
 	unload_module();

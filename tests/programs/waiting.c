@@ -2,15 +2,13 @@
 /* A sampler that cannot run shows it, and starts by itself when the way is free. */
 #include <unistd.h>
 
+#include "lib/activity.h"
 #include "lib/machine.h"
-#include "lib/recording.h"
 #include "lib/report.h"
 #include "lib/task.h"
 
 #define PERIOD		2003
 #define SAMPLES		60
-/* The watchdog has the sixth. */
-#define FREE_COUNTERS	5
 
 struct obstacle {
 	const char *name;
@@ -57,8 +55,7 @@ static void check_obstacle(const struct obstacle *obstacle, pid_t pid)
 
 	for (int i = 0; i < obstacle->nr; i++)
 		fds[i] = must_open(&obstacle->attr, obstacle->pid, 0, -1);
-	must_open_ring(&ring, &attr, pid, 0, -1);
-	event_enable(ring.fd);
+	ring_start(&ring, &attr, pid, 0);
 	spin_for_retry();
 	check(waits(&ring), "behind %s, a %s's sampler waits, as its running time shows",
 	      obstacle->name, scope);

@@ -8,7 +8,6 @@
 CACHE=${AMD_BRS_EXT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/amd_brs_ext}
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 RIG=$TOP/tests/rig
-# shellcheck disable=SC2034 # for those who source this
 DEBIAN_KERNELS=(5.10 6.1 6.12 7.3)
 export TOP CACHE RIG
 mkdir -p "$CACHE"
@@ -16,6 +15,18 @@ mkdir -p "$CACHE"
 as_root()
 {
 	if ((EUID)); then sudo "$@"; else "$@"; fi
+}
+
+# suite_of KERNEL: the Debian suite that it comes from.
+suite_of()
+{
+	case $1 in
+	5.10) echo bullseye ;;
+	6.1) echo bookworm ;;
+	6.12) echo trixie ;;
+	7.3) echo trixie-backports ;;
+	*) die "Debian has no kernel '$1' here: choose ${DEBIAN_KERNELS[*]}" ;;
+	esac
 }
 
 # need PACKAGE...: install those that the host lacks.

@@ -1,53 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What scenarios share. They compile in a throw-away root on the host, where it
-# is quick, and boot that root only to load the module and record.
+# What scenarios share. Each runs in a folder of its own, $WORK.
 
 # shellcheck source=tests/rig/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../rig/lib.sh"
 # shellcheck source=tests/suites/lib.bash
 . "$TOP/tests/suites/lib.bash"
 
-need rsync
 mkdir -p "$CACHE/tmp"
 WORK=$(mktemp -d "$CACHE/tmp/scenario.XXXXXX")
-ROOT=$WORK/root
 trap 'chmod -R u+w "$WORK"; rm -rf "$WORK"' EXIT
 cd "$WORK" || exit
-
-# new_root NAME: make $ROOT a fresh copy of that root, with the kernel $KVER.
-# Most drivers are left out, since DKMS has depmod read them all at every step.
-new_root()
-{
-	rm -rf "$ROOT"
-	rsync -a --include='kernel/drivers/'{virtio,block,crypto,char} --include=kernel/net/9p \
-		--exclude='kernel/'{drivers,net,sound}'/*' "$("$RIG/root" "$1")/" "$ROOT"
-	KVER=$(release "$ROOT")
-	inside depmod "$KVER"
-}
-
-# inside COMMAND...: in $ROOT, where $WORK is /build.
-inside() { "$RIG/in-root" --write "$ROOT" "$@"; }
-
-# project TARGET [VAR=VALUE]...: run make on the checkout, in $ROOT.
-project() { inside make -s -C /work KVER="$KVER" "$@"; }
 
 # refused PATTERN COMMAND...: it fails, with a message that matches.
 refused() { prints "$1" fails "${@:2}"; }
 
-# installed FIELD: of the module that modprobe would load under $KVER.
-installed() { inside modinfo -k "$KVER" -F "$1" amd_brs_ext; }
-
-# in_guest [BOOT_OPTION]... -- COMMAND...: boot $ROOT's kernel $KVER.
-in_guest() { "$RIG/boot" --root "$ROOT" -k "$KVER" "$@"; }
-
-# records [COMMAND]: in a guest, modprobe makes "perf record -b" work, and then
-# the shell command COMMAND succeeds.
-records() { in_guest -- bash -c "/work/tests/rig/guest/record && ${1:-true}"; }
-
-# traces: whatever in $ROOT has our name, and each mention in a module index.
-traces()
-{
-	find "$ROOT" -iname '*amd[-_]brs[-_]ext*'
-	grep -l amd_brs_ext "$ROOT"/lib/modules/*/modules.* || true
-}
+# copy_checkout FOLDER: enough of it to run the rig there.
+copy_checkout() { cp -a "$TOP"/{Kbuild,dkms.conf,include,scripts,src,tests} "$1"; }

@@ -16,7 +16,7 @@ case $KERNEL/$CPU in
 	concludes "desktop Zen3 on a new kernel gains nothing" 3 '^Branches: +none: desktop' \
 		"^Module adds: +nothing: this kernel's own IBS" '^Next: .*ibs_op/swfilt'
 	check "the event that it suggests works for a normal user" \
-		as_user perf record -q -N -B -o "$TMPDIR/perf.data" -d -W -e ibs_op/swfilt=1/u true ;;
+		as_user "${record[@]}" -o "$TMPDIR/perf.data" -d -W -e ibs_op/swfilt=1/u true ;;
 */zen3-desktop)
 	concludes "desktop Zen3 has no BRS, and gains IBS" 1 '^Branches: +none: desktop' \
 		'^Module adds: +IBS per task' '^Next: +sudo modprobe'

@@ -20,7 +20,7 @@ follows_advice()
 	rm -f perf.data
 	next=$("$@" "${status[@]}" | sed -n 's/^Next: *perf record \(.*\) COMMAND$/\1/p')
 	# shellcheck disable=SC2086 # a list of options
-	"$@" perf record -q -N -B --no-bpf-event -o perf.data $next known_edges run a 200000 &&
+	"$@" "${record[@]}" $next known_edges run a 200000 &&
 		known_edges judge a perf.data
 }
 

@@ -42,8 +42,7 @@ undocumented()
 {
 	local file
 
-	for file in /sys/bus/event_source/devices/amd_brs_ext/{events,format,caps}/* \
-		/sys/module/amd_brs_ext/parameters/*; do
+	for file in "$pmu"/{events,format,caps}/* /sys/module/amd_brs_ext/parameters/*; do
 		grep -qE "\`${file##*/}[\`=]" "${pages[@]}" || echo "$file"
 	done
 }

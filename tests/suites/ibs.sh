@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Our IBS events: their samples, their periods and whom they watch.
 # test: 5.10/zen3 6.1/zen4 7.3/zen3
-# full: */zen3 */zen4 6.12/zen5 7.3/zen5 6.1/zen3-desktop clang/zen4
+# full: */zen3 */zen4 6.12/zen5 7.3/zen5 6.1/zen3-desktop clang/zen4 debug/zen3
 
 # shellcheck source=tests/suites/lib.bash
 . /work/tests/suites/lib.bash

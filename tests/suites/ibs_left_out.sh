@@ -7,8 +7,6 @@
 # shellcheck source=tests/suites/perf.bash
 . /work/tests/suites/perf.bash
 
-pmu=/sys/bus/event_source/devices/amd_brs_ext
-
 if [[ $CPU == zen3-desktop* ]]; then
 	check "it refuses a CPU that has only IBS" fails modprobe amd_brs_ext
 	check "it says why" prints 'amd_brs_ext: .*in this build; .' dmesg

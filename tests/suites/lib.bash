@@ -2,6 +2,12 @@
 # shellcheck shell=bash
 # What suites and scenarios share. Each check prints "ok - WHAT" or "not ok - WHAT".
 
+# shellcheck disable=SC2034 # for those who source it
+pmu=/sys/bus/event_source/devices/amd_brs_ext
+# The options leave out slow work that has nothing to do with the PMU.
+# shellcheck disable=SC2034
+record=(perf record -q -N -B --no-bpf-event -o perf.data)
+
 # check WHAT COMMAND...: COMMAND must succeed.
 check()
 {

@@ -13,12 +13,12 @@ refuses_to_load() { ! modprobe amd_brs_ext 2>errors && grep -q 'No such device' 
 
 if [[ -e /sys/bus/event_source/devices/ibs_op ]]; then
 	check "the module loads for IBS alone" modprobe amd_brs_ext
-	check "caps/backend is none" equal "$(</sys/bus/event_source/devices/amd_brs_ext/caps/backend)" none
+	check "caps/backend is none" equal "$(<$pmu/caps/backend)" none
 	refusals
 	check "perf record -b is still refused" fails "${record[@]}" -b -- true
 else
 	# The first attempt also logs that the kernel is tainted.
 	refuses_to_load
 	check "modprobe fails with ENODEV and one line of cause and cure" logs "$explained" refuses_to_load
-	check "no PMU is left behind" test ! -e /sys/bus/event_source/devices/amd_brs_ext
+	check "no PMU is left behind" test ! -e $pmu
 fi

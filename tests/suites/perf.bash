@@ -7,19 +7,20 @@
 
 cd "${TMPDIR:-/tmp}" || exit
 
-# The options leave out slow work that has nothing to do with the PMU.
-record=(perf record -q -N -B --no-bpf-event -o perf.data)
 workload=(known_edges run a 200000)
 
-# profiles [as_user] OPTION...: perf record gives a true and complete profile.
-profiles()
+# records [as_user] OPTION... -- COMMAND...: into a new perf.data.
+records()
 {
 	local as=()
 
 	[[ $1 != as_user ]] || { as=(as_user); shift; }
 	rm -f perf.data
-	"${as[@]}" "${record[@]}" "$@" -- "${workload[@]}" && known_edges judge a perf.data
+	"${as[@]}" "${record[@]}" "$@"
 }
+
+# profiles [as_user] OPTION...: perf record gives a true and complete profile.
+profiles() { records "$@" -- "${workload[@]}" && known_edges judge a perf.data; }
 
 # driver_samples COMMAND...: print how many samples the module delivered while it succeeded.
 driver_samples()

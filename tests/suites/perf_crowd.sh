@@ -23,7 +23,7 @@ modprobe amd_brs_ext && cd "$TMPDIR" && mkfifo ready go || exit
 exec 3<>ready 4<>go
 for n in {0..7}; do
 	# No workload starts before all eight are being recorded.
-	perf record -q -N -B --no-bpf-event -o "$n.data" -m 32 -e r0c4:u -c $period -j any,u -- \
+	"${record[@]}" -o "$n.data" -m 32 -e r0c4:u -c $period -j any,u -- \
 		sh -c "echo >ready; read -r _ <go; exec known_edges run ${copies[n % 3]} $laps" &
 	runs[n]=$!
 done

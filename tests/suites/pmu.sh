@@ -7,7 +7,6 @@
 # shellcheck source=tests/suites/perf.bash
 . /work/tests/suites/perf.bash
 
-pmu=/sys/bus/event_source/devices/amd_brs_ext
 declare -A selects=([taken_branches]=0xc4 [core_cycles]=0x76 [retired_insns]=0xc0
 	[retired_branches]=0xc2 [mispredicted_branches]=0xc3)
 tallies=(samples empty_samples records dropped_records idle_pauses history_saves

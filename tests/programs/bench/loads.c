@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <pthread.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,7 +28,7 @@ void real_program(void)
 		"table.sort(words)\n"
 		"for word in table.concat(words, ' '):gmatch('%w+') do\n"
 		"  seen[word:upper()] = load('return #\"' .. word .. '\"')() end\n";
-	pid_t child = fork();
+	pid_t child = must_fork();
 
 	if (!child) {
 		execlp("lua5.4", "lua5.4", "-e", script, NULL);
@@ -112,8 +110,7 @@ static struct pipes bystander;
 void start_bystander(void)
 {
 	open_pipes(&bystander);
-	if (!fork()) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (!must_fork()) {
 		echo(&bystander);
 		_exit(0);
 	}

@@ -8,6 +8,7 @@
 
 #include <amd_brs_ext/config.h>
 
+#include "lib/filters.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
@@ -18,7 +19,6 @@
 #define ANY_NUMBER	1e9
 #define IBS_PERIOD	0x4000
 #define USUAL_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
-#define ALL_BRANCHES	(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
 
 enum { KERNEL, OURS, NR_DRIVERS };
 
@@ -28,14 +28,16 @@ struct goal {
 	double accesses;
 };
 
+enum { TIGHT_LOOP, LUA, SYSTEM_CALLS, MANY_THREADS };
+
 static const struct {
 	const char *name;
 	void (*run)(void);
 } loads[] = {
-	{ "tight loop", tight_loop },
-	{ "Lua", real_program },
-	{ "system calls", system_calls },
-	{ "32 threads", many_threads },
+	[TIGHT_LOOP] = { "tight loop", tight_loop },
+	[LUA] = { "Lua", real_program },
+	[SYSTEM_CALLS] = { "system calls", system_calls },
+	[MANY_THREADS] = { "32 threads", many_threads },
 };
 
 static const char *backend;
@@ -90,30 +92,23 @@ static void compare_any(struct goal goal)
 {
 	for (unsigned int load = 0; load < ARRAY_SIZE(loads); load++) {
 		compare_samples("sample", load, BRANCH_ANY_USER, false, goal);
-		compare_samples("sample", load, ALL_BRANCHES, true, goal);
+		compare_samples("sample", load, BRANCH_ANY_BOTH, true, goal);
 	}
-	compare_samples("sample", 1, BRANCH_ANY_USER, true, goal);
-	compare_samples("sample", 2, ALL_BRANCHES, false, goal);
+	compare_samples("sample", LUA, BRANCH_ANY_USER, true, goal);
+	compare_samples("sample", SYSTEM_CALLS, BRANCH_ANY_BOTH, false, goal);
 }
 
+/* Plain "any" has rows of its own, so here it is typed. */
 static void compare_filters(struct goal goal)
 {
-	static const struct {
-		const char *name;
-		uint64_t bits;
-	} filters[] = {
-		{ "sample, save_type", PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_TYPE_SAVE },
-		{ "sample, any_call", PERF_SAMPLE_BRANCH_ANY_CALL },
-		{ "sample, any_ret", PERF_SAMPLE_BRANCH_ANY_RETURN },
-		{ "sample, ind_call", PERF_SAMPLE_BRANCH_IND_CALL },
-		{ "sample, call", PERF_SAMPLE_BRANCH_CALL },
-		{ "sample, cond", PERF_SAMPLE_BRANCH_COND },
-		{ "sample, ind_jmp", PERF_SAMPLE_BRANCH_IND_JUMP },
-	};
+	for (const struct named_filter *filter = type_filters; filter->name; filter++) {
+		bool any = filter->bits == PERF_SAMPLE_BRANCH_ANY;
+		uint64_t bits = filter->bits | (any ? PERF_SAMPLE_BRANCH_TYPE_SAVE : 0);
+		char what[32];
 
-	for (unsigned int i = 0; i < ARRAY_SIZE(filters); i++)
-		compare_samples(filters[i].name, 1, filters[i].bits | PERF_SAMPLE_BRANCH_USER,
-				false, goal);
+		snprintf(what, sizeof(what), "sample, %s", any ? "save_type" : filter->name);
+		compare_samples(what, LUA, bits | PERF_SAMPLE_BRANCH_USER, false, goal);
+	}
 }
 
 static void compare_switches(const char *how, void (*load)(void), struct cost bare,
@@ -152,9 +147,10 @@ static void compare_all_switches(struct goal between, struct goal out)
 			 BRANCH_ANY_USER, false, between);
 	print_floor("switch", switch_between_threads, threads);
 	compare_switches("system-wide, with kernel", switch_between_threads, threads,
-			 ALL_BRANCHES, true, between);
+			 BRANCH_ANY_BOTH, true, between);
 	compare_switches("user only", switch_to_bystander, bystander, BRANCH_ANY_USER, false, out);
-	compare_switches("with kernel", switch_to_bystander, bystander, ALL_BRANCHES, false, out);
+	compare_switches("with kernel", switch_to_bystander, bystander, BRANCH_ANY_BOTH, false,
+			 out);
 }
 
 static void compare_idle(struct goal goal)

@@ -4,8 +4,8 @@
 #define FUZZ_FUZZ_H
 
 #include <pthread.h>
-#include <stdlib.h>
 
+#include "lib/random.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 
@@ -37,21 +37,6 @@ extern bool with_stock_ibs;	/* in this round */
 static inline unsigned long count(enum outcome outcome)
 {
 	return __atomic_add_fetch(&shared->outcomes[outcome], 1, __ATOMIC_RELAXED);
-}
-
-static inline uint64_t random_bits(void)
-{
-	return (uint64_t)mrand48() << 32 ^ (uint32_t)mrand48();
-}
-
-static inline uint64_t below(uint64_t limit)
-{
-	return random_bits() % limit;
-}
-
-static inline bool one_in(unsigned int n)
-{
-	return !below(n);
 }
 
 #define ONE_OF(...) ({						\

@@ -16,7 +16,6 @@
 #include "lib/task.h"
 
 #define OPERATIONS_EACH		150
-#define USUAL_SAMPLE_RATE	100000
 
 struct shared *shared;
 unsigned long round_seed;
@@ -53,10 +52,10 @@ static void share_memory(void)
 /* Only what real hardware may do. */
 static void choose_machine(void)
 {
-	model_set(MODEL_SWITCH_seed, round_seed);
-	model_set(MODEL_SWITCH_skid, ONE_OF(0, 0, 20, 200));
-	model_set(MODEL_SWITCH_wrong_path, ONE_OF(0, 20));
-	model_set(MODEL_SWITCH_ibs_rip_invalid, ONE_OF(0, 10));
+	SET(seed, round_seed);
+	SET(skid, ONE_OF(0, 0, 20, 200));
+	SET(wrong_path, ONE_OF(0, 20));
+	SET(ibs_rip_invalid, ONE_OF(0, 10));
 	set_max_sample_rate(ONE_OF(250, 4000, 16000, 16000));
 	/* Or a dozen events would leave no time for work, above all under KASAN. */
 	must_write("/proc/sys/kernel/perf_cpu_time_max_percent", "4");
@@ -117,7 +116,7 @@ static void check_aftermath(void)
 
 static void run_round(void)
 {
-	uint64_t illegal = model_tally(MODEL_TALLY_ibs_illegal);
+	uint64_t illegal = TALLY(ibs_illegal);
 	pid_t root, user;
 
 	srand48(round_seed);
@@ -130,7 +129,7 @@ static void run_round(void)
 	check_aftermath();
 
 	/* Older kernels' own driver programs such periods. */
-	if (!with_stock_ibs && model_tally(MODEL_TALLY_ibs_illegal) != illegal) {
+	if (!with_stock_ibs && TALLY(ibs_illegal) != illegal) {
 		note("round %lu gave IBS an illegal period", round_seed);
 		count(BAD_PERIODS);
 	}

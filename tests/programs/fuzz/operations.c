@@ -5,7 +5,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "fuzz.h"
@@ -14,7 +13,6 @@
 #define MAX_EVENTS	12
 #define MAX_CHILDREN	3
 #define CHILD_STEPS	16
-#define PAGE_BYTES	4096
 
 static struct event {
 	struct request request;
@@ -262,10 +260,8 @@ static void run_program(void)
 
 static void end_child(pid_t *child)
 {
-	if (*child) {
-		kill(*child, SIGKILL);
-		waitpid(*child, NULL, 0);
-	}
+	if (*child)
+		kill_child(*child);
 	*child = 0;
 }
 

@@ -4,25 +4,11 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "lib/filters.h"
 #include "lib/leak.h"
 
 const struct workload *workload_of(bool root)
 {
 	return &workloads[root ? WORKLOAD_B : WORKLOAD_SYSCALL];
-}
-
-/* A filter that names no kind of branch means all kinds. */
-static uint64_t filter_of(const struct perf_event_attr *attr)
-{
-	uint64_t kinds = 0, levels = attr->branch_sample_type;
-
-	for (const struct named_filter *filter = type_filters; filter->name; filter++)
-		kinds |= attr->branch_sample_type & filter->bits;
-	if (!(levels & PERF_SAMPLE_BRANCH_PLM_ALL))
-		levels |= (attr->exclude_user ? 0 : PERF_SAMPLE_BRANCH_USER) |
-			  (attr->exclude_kernel ? 0 : PERF_SAMPLE_BRANCH_KERNEL);
-	return levels | (kinds ? 0 : PERF_SAMPLE_BRANCH_ANY);
 }
 
 static enum stack_fault stack_fault(const struct request *request, const struct sample *sample,

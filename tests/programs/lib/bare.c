@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <cpuid.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -28,17 +27,10 @@ void put(uint32_t msr, uint64_t value)
 	require(pwrite(device, &value, sizeof(value), msr) > 0, "write MSR %#x", msr);
 }
 
-bool bare_v2(void)
-{
-	unsigned int eax, ebx, ecx, edx;
-
-	return __get_cpuid(0x80000022, &eax, &ebx, &ecx, &edx) && (eax & 1);
-}
-
 void bare_count(int n, uint64_t select, uint64_t period)
 {
 	put(SELECT(n), 0);
-	if (bare_v2())
+	if (cpu_has_lbr())
 		put(GLOBAL_CTL, 0x3f);
 	put(COUNTER(n), -period);
 	put(SELECT(n), select);

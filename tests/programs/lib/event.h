@@ -15,6 +15,7 @@
 #define EVENT_TAKEN_BRANCHES	0xc4
 
 #define BRANCH_ANY_USER		(PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER)
+#define BRANCH_ANY_BOTH		(BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL)
 
 struct event_count {
 	uint64_t value, enabled, running;

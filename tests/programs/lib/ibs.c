@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <cpuid.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "ibs.h"
 #include "report.h"
-#include "stacks.h"
 
 const struct ibs_kind ibs_kinds[IBS_KINDS] = {
 	[OP_CYCLES] = { "ibs_op_cycles", "ibs_op", AMD_BRS_EXT_IBS_OP_CYCLES, 0x90, 68 },
@@ -18,6 +18,15 @@ uint32_t ibs_caps(void)
 
 	__get_cpuid(0x8000001b, &caps, &unused, &unused, &unused);
 	return caps;
+}
+
+/* Family 19h, models 0 to 0Fh. */
+bool has_zen3_errata(void)
+{
+	unsigned int signature, unused;
+
+	__cpuid(1, signature, unused, unused, unused);
+	return signature >> 16 == 0xa0;
 }
 
 static struct perf_event_attr unfiltered_attr(uint32_t type, uint64_t config, uint64_t period)
@@ -54,21 +63,6 @@ uint64_t ibs_max_count(const struct ibs_kind *kind, const struct sample *sample)
 	return (raw->control & 0xffff) << 4 | (is_fetch(kind) ? 0 : raw->control & 0x7f00000);
 }
 
-void ring_start(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu)
-{
-	require(!ring_open(ring, attr, pid, cpu, -1, 128) && !event_enable(ring->fd),
-		"start an event of type %u, config1 %#llx, period %#llx", attr->type, attr->config1,
-		attr->sample_period);
-}
-
-void sample_walk(struct ring *ring, const struct perf_event_attr *attr, unsigned long steps)
-{
-	walk_table(1);
-	ring_start(ring, attr, 0, -1);
-	walk_table(steps);
-	event_disable(ring->fd);
-}
-
 unsigned long drain_walk(struct ring *ring)
 {
 	unsigned long samples = 0;
@@ -79,17 +73,13 @@ unsigned long drain_walk(struct ring *ring)
 	return samples;
 }
 
-static void set_sysctl(const char *path, unsigned int value)
+uint64_t physical_address(uint64_t address)
 {
-	FILE *file = fopen(path, "w");
+	static int pagemap;
+	uint64_t entry = 0;
 
-	require(file && fprintf(file, "%u\n", value) > 0 && !fclose(file), "write %s", path);
-}
-
-/* The rate cannot be set while throttling by CPU time is off. */
-void set_max_sample_rate(unsigned int rate)
-{
-	set_sysctl("/proc/sys/kernel/perf_cpu_time_max_percent", 25);
-	set_sysctl("/proc/sys/kernel/perf_event_max_sample_rate", rate);
-	set_sysctl("/proc/sys/kernel/perf_cpu_time_max_percent", 0);
+	pagemap = pagemap ?: open("/proc/self/pagemap", O_RDONLY);
+	require(pread(pagemap, &entry, sizeof(entry), address / PAGE_BYTES * sizeof(entry)) > 0,
+		"read the page map");
+	return (entry & ((1ULL << 55) - 1)) * PAGE_BYTES + address % PAGE_BYTES;
 }

@@ -5,7 +5,7 @@
 
 #include <amd_brs_ext/config.h>
 
-#include "ring.h"
+#include "open.h"
 #include "workloads/table.h"
 
 #define IBS_CAP_L3MISSONLY	(1U << 11)
@@ -20,7 +20,10 @@
 #define IBS_DATA_BRANCH		(1ULL << 37)
 #define IBS_DATA_RIP_INVALID	(1ULL << 38)
 
+#define IBS_DATA2_DRAM		3
+
 #define IBS_DATA3_LOAD		(1ULL << 0)
+#define IBS_DATA3_STORE		(1ULL << 1)
 #define IBS_DATA3_L1_MISS	(1ULL << 7)
 #define IBS_DATA3_JOINED_MISS	(1ULL << 16)
 #define IBS_DATA3_LINEAR	(1ULL << 17)
@@ -31,8 +34,11 @@
 
 #define IBS_FETCH_ENABLE	(1ULL << 48)
 #define IBS_FETCH_VALID		(1ULL << 49)
+#define IBS_FETCH_ICACHE_MISS	(1ULL << 51)
 #define IBS_FETCH_RAND_EN	(1ULL << 57)
+#define IBS_FETCH_L2_MISS	(1ULL << 58)
 #define IBS_FETCH_L3MISSONLY	(1ULL << 59)
+#define IBS_FETCH_L3_MISS	(1ULL << 61)
 
 /* A fetch sample ends earlier than an op sample. */
 struct ibs_raw {
@@ -69,6 +75,7 @@ static inline bool is_fetch(const struct ibs_kind *kind)
 
 /* From CPUID. */
 uint32_t ibs_caps(void);
+bool has_zen3_errata(void);
 
 /* Disabled, in user and kernel mode, sampling IP, TID, period and raw data. */
 struct perf_event_attr ibs_attr(const struct ibs_kind *kind, uint64_t period);
@@ -79,15 +86,10 @@ struct perf_event_attr stock_ibs_attr(const struct ibs_kind *kind, uint64_t peri
 /* The period that the hardware was counting when it took the sample. */
 uint64_t ibs_max_count(const struct ibs_kind *kind, const struct sample *sample);
 
-/* ring_open() and event_enable(), both of which must work. */
-void ring_start(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu);
-
-/* Fill a new ring with samples of the caller as it walks the table. */
-void sample_walk(struct ring *ring, const struct perf_event_attr *attr, unsigned long steps);
-
 /* Take all samples; how many of them lay in the table's walk. */
 unsigned long drain_walk(struct ring *ring);
 
-void set_max_sample_rate(unsigned int rate);
+/* Of the caller's own memory. Needs root. */
+uint64_t physical_address(uint64_t address);
 
 #endif

@@ -3,6 +3,20 @@
 #include "leak.h"
 #include "workloads/edges.h"
 
+bool points_into_kernel(uint64_t value)
+{
+	return (value >= 0xffff888000000000 && value < 0xffffffffff000000) ||
+	       (value >= 0xff11000000000000 && value < 0xffe0000000000000);
+}
+
+bool any_points_into_kernel(const uint64_t *values, uint64_t nr)
+{
+	while (nr--)
+		if (points_into_kernel(values[nr]))
+			return true;
+	return false;
+}
+
 static uint64_t register_or(const struct sample_regs *regs, uint64_t mask, int which,
 			    uint64_t fallback)
 {

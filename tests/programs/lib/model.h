@@ -10,10 +10,13 @@
 uint64_t msr_read(int cpu, uint32_t msr);
 void msr_write(int cpu, uint32_t msr, uint64_t value);
 
-/* Summed over all CPUs, as in model_tally(MODEL_TALLY_accesses). */
+/* Summed over all CPUs. */
 uint64_t model_tally(enum model_tally tally);
 
 void model_set(enum model_switch which, uint64_t value);
+
+#define SET(name, value)	model_set(MODEL_SWITCH_##name, value)
+#define TALLY(name)		model_tally(MODEL_TALLY_##name)
 
 /* Every switch back to its value at boot. */
 void model_reset(void);

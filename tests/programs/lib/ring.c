@@ -7,8 +7,6 @@
 
 #include "ring.h"
 
-#define PAGE_BYTES	4096UL
-
 struct lost_record {
 	struct perf_event_header header;
 	uint64_t id, lost;

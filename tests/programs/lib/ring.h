@@ -8,6 +8,8 @@
 #include "event.h"
 #include "sample.h"
 
+#define PAGE_BYTES	4096UL
+
 struct ring {
 	int fd;
 	struct perf_event_attr attr;

@@ -1,65 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <string.h>
-
+#include "filters.h"
 #include "report.h"
 #include "stacks.h"
 
-/* Holds about 1,200 full stacks. */
-#define RING_PAGES	128
 #define BURST_LAPS	50
 
-uint32_t our_type(void)
+uint64_t filter_of(const struct perf_event_attr *attr)
 {
-	int type = pmu_type(PMU_NAME);
+	uint64_t filter = attr->branch_sample_type, kinds = 0;
 
-	require(type >= 0, "find the PMU " PMU_NAME);
-	return type;
-}
-
-bool backend_is(const char *name)
-{
-	char backend[16];
-
-	return !pmu_read(PMU_NAME, "caps/backend", backend, sizeof(backend)) &&
-	       !strcmp(backend, name);
-}
-
-struct perf_event_attr our_sampler(uint64_t period, uint64_t filter)
-{
-	return branch_attr(our_type(), EVENT_TAKEN_BRANCHES, period, filter);
-}
-
-int must_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group)
-{
-	int fd = event_open(attr, pid, cpu, group);
-
-	require(fd >= 0, "open event %#llx of PMU %u", attr->config, attr->type);
-	return fd;
-}
-
-void must_open_ring(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu,
-		    int group)
-{
-	require(!ring_open(ring, attr, pid, cpu, group, RING_PAGES),
-		"open event %#llx of PMU %u with filter %#llx", attr->config, attr->type,
-		attr->branch_sample_type);
-}
-
-struct event_count count_of(int fd)
-{
-	struct event_count count;
-
-	require(!event_read(fd, &count), "read an event");
-	return count;
-}
-
-/* A filter that names no privilege level takes the event's. */
-static uint64_t filter_of(const struct perf_event_attr *attr)
-{
-	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_PLM_ALL)
-		return attr->branch_sample_type;
-	return attr->branch_sample_type | (attr->exclude_user ? 0 : PERF_SAMPLE_BRANCH_USER) |
-	       (attr->exclude_kernel ? 0 : PERF_SAMPLE_BRANCH_KERNEL);
+	for (const struct named_filter *each = type_filters; each->name; each++)
+		kinds |= filter & each->bits;
+	if (!(filter & PERF_SAMPLE_BRANCH_PLM_ALL))
+		filter |= (attr->exclude_user ? 0 : PERF_SAMPLE_BRANCH_USER) |
+			  (attr->exclude_kernel ? 0 : PERF_SAMPLE_BRANCH_KERNEL);
+	return filter | (kinds ? 0 : PERF_SAMPLE_BRANCH_ANY);
 }
 
 void judge_sample(const struct perf_event_attr *attr, const struct sample *sample,

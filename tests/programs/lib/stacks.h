@@ -3,26 +3,14 @@
 #ifndef LIB_STACKS_H
 #define LIB_STACKS_H
 
-#include "ring.h"
+#include "open.h"
 #include "workloads/edges.h"
-
-#define PMU_NAME	"amd_brs_ext"
 
 /* Laps that take @samples periods of taken branches. */
 #define LAPS_FOR(samples, period)	((samples) * (period) / LAP_EDGES)
 
-/* Our PMU's type. The module must be loaded. */
-uint32_t our_type(void);
-bool backend_is(const char *name);
-
-/* branch_attr() for taken branches on our PMU. */
-struct perf_event_attr our_sampler(uint64_t period, uint64_t filter);
-
-/* event_open(), ring_open() and event_read() that must work. */
-int must_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group);
-void must_open_ring(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu,
-		    int group);
-struct event_count count_of(int fd);
+/* A filter that names no kind of branch takes all, and with no privilege level the event's. */
+uint64_t filter_of(const struct perf_event_attr *attr);
 
 /* check_stack() on a sample of @attr. The first bad stack is printed as commentary. */
 void judge_sample(const struct perf_event_attr *attr, const struct sample *sample,

@@ -10,20 +10,23 @@
 #include "report.h"
 #include "task.h"
 
-#define NOBODY	65534
-
 int nr_cpus(void)
 {
 	return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-void pin_to_cpu(int cpu)
+void move_to_cpu(pid_t task, int cpu)
 {
 	cpu_set_t set;
 
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
-	require(!sched_setaffinity(0, sizeof(set), &set), "move to CPU %d", cpu);
+	require(!sched_setaffinity(task, sizeof(set), &set), "move to CPU %d", cpu);
+}
+
+void pin_to_cpu(int cpu)
+{
+	move_to_cpu(0, cpu);
 }
 
 void become_nobody(void)
@@ -49,6 +52,11 @@ void reap(pid_t child)
 
 	require(child > 0 && waitpid(child, &status, 0) == child && !status,
 		"a child process succeeds");
+}
+
+void kill_child(pid_t child)
+{
+	require(!kill(child, SIGKILL) && waitpid(child, NULL, 0) == child, "kill a child");
 }
 
 void as_nobody(void (*body)(void))

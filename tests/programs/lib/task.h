@@ -5,7 +5,10 @@
 
 #include <sys/types.h>
 
+#define NOBODY	65534
+
 int nr_cpus(void);
+void move_to_cpu(pid_t task, int cpu);
 void pin_to_cpu(int cpu);
 
 /* Give up root for good. */
@@ -16,6 +19,7 @@ pid_t must_fork(void);
 
 /* Wait for a child, which must exit with status 0. */
 void reap(pid_t child);
+void kill_child(pid_t child);
 
 /* Run @body in a child process, as a normal user, and wait for it. */
 void as_nobody(void (*body)(void));

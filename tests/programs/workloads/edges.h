@@ -11,6 +11,7 @@
 /* A prime, so that a fixed period does not keep sampling the same spot. */
 #define LAP_EDGES	23
 #define EDGE_AFTER_SYSCALL	10
+#define SYSCALL_BYTES	2
 
 #ifndef __ASSEMBLER__
 
@@ -40,6 +41,11 @@ extern const struct workload workloads[NR_WORKLOADS];
 static inline void run_laps(const struct workload *workload, unsigned long laps)
 {
 	((void (*)(unsigned long))workload->entry)(laps);
+}
+
+static inline bool runs_at(const struct workload *workload, uint64_t ip)
+{
+	return ip >= workload->entry && ip < workload->end;
 }
 
 static inline bool is_kernel_address(uint64_t address)

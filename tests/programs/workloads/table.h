@@ -3,6 +3,7 @@
 #ifndef WORKLOADS_TABLE_H
 #define WORKLOADS_TABLE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define TABLE_BYTES	0x40000
@@ -23,6 +24,11 @@ extern char probed_table[TABLE_BYTES];
 extern uint64_t last_probe;
 /* The last is where the loop ends. */
 extern const uint64_t step_addresses[STEP_INSNS + 1];
+
+static inline bool is_in_table(uint64_t address)
+{
+	return address - (uintptr_t)probed_table < TABLE_BYTES;
+}
 
 /* The first call also takes the page faults. */
 void walk_table(unsigned long steps);

@@ -1,5 +1,5 @@
-#!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
 # The model has the registers of its profile, refuses what hardware refuses and keeps tallies.
 # test: 6.1/zen3 6.1/zen4
 # full: 6.1/none 6.12/zen5 5.10/zen4 5.10/zen4:no_freeze=2:lbr_dirty_reset:hypervisor

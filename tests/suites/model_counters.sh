@@ -1,5 +1,5 @@
-#!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
 # The model counts exactly and interrupts where it should.
 # test: 6.1/zen3 6.1/zen4
 # full: */zen3 */zen4 6.12/zen5

@@ -1,5 +1,5 @@
-#!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
 # The model tells a KVM guest from its host.
 # test: 6.1/zen4
 # full: 6.12/zen3 6.12/zen4
