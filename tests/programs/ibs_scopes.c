@@ -130,6 +130,13 @@ static bool is_forbidden(const struct perf_event_attr *attr, pid_t pid, int cpu)
 	return fd < 0 && errno == EACCES;
 }
 
+/* Proof that the workload offers all that a normal user must not get. */
+static bool shows_all(const struct ibs_kind *kind, struct exposure seen)
+{
+	return seen.user && seen.ip && seen.regs && seen.callchain && seen.physical &&
+	       (is_fetch(kind) || (seen.data && seen.target && seen.from_user_code));
+}
+
 static struct exposure look(const struct ibs_kind *kind, bool user, bool kernel)
 {
 	struct perf_event_attr attr = ibs_attr(kind, PERIOD);
@@ -146,7 +153,9 @@ static struct exposure look(const struct ibs_kind *kind, bool user, bool kernel)
 	/* New kernels insist on this. Where they do not, the module must hide the chain. */
 	attr.exclude_callchain_kernel = is_forbidden(&attr, 0, -1);
 	ring_start(&ring, &attr, 0, -1);
-	for (int round = 0; round < 1000 && seen.samples < 300; round++) {
+	for (int round = 0; round < 1000; round++) {
+		if (seen.samples >= 300 && (!user || !kernel || shows_all(kind, seen)))
+			break;
 		brush_the_kernel();
 		while (ring_next(&ring, &sample))
 			expose(kind, &sample, &seen);
@@ -169,10 +178,8 @@ static void check_root(const struct ibs_kind *kind)
 {
 	struct exposure seen = look(kind, true, true);
 
-	/* Proof that the workload offers all that a normal user must not get. */
-	check(seen.user && seen.ip && seen.regs && seen.callchain && seen.physical &&
-	      (is_fetch(kind) || (seen.data && seen.target && seen.from_user_code)),
-	      "%s: root sees both modes, and physical addresses", kind->name);
+	check(shows_all(kind, seen), "%s: root sees both modes, and physical addresses",
+	      kind->name);
 	seen = look(kind, false, true);
 	check(seen.samples >= PLENTY && !seen.user && seen.ip == seen.samples,
 	      "%s: root samples the kernel alone", kind->name);

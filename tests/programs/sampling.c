@@ -91,14 +91,18 @@ static void signals(void)
 	struct perf_event_attr attr = our_sampler(DEPTH + 1, BRANCH_ANY_USER);
 	char *handler = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
 			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	struct findings findings;
+	struct findings findings = {};
+	struct ring ring;
 
 	require(handler != MAP_FAILED, "map code");
+	must_open_ring(&ring, &attr, 0, -1, -1);
 	signal(SIGALRM, memcpy(handler, code, sizeof(code)));
 	setitimer(ITIMER_REAL, &(struct itimerval) { { 0, 199 }, { 0, 199 } }, NULL);
-	findings = sample_laps(&attr, workload, LAPS_FOR(SAMPLES, DEPTH + 1));
+	while (*(int *)(handler + 8) < 30)
+		judge_laps(&ring, workload, LAPS_FOR(SAMPLES, DEPTH + 1), &findings);
 	setitimer(ITIMER_REAL, &(struct itimerval) {}, NULL);
-	check(true_profile(&attr, workload, &findings) && *(int *)(handler + 8) >= 4,
+	ring_close(&ring);
+	check(true_profile(&attr, workload, &findings),
 	      "no stack bridges the way into or out of a signal handler");
 }
 

@@ -9,7 +9,10 @@
 
 illegal=$(model get ibs_illegal)
 modprobe amd_brs_ext || exit
-for program in ibs_samples ibs_periods ibs_scopes; do
-	check "$program runs to its end" $program
+programs=(ibs_samples ibs_scopes)
+# Its short periods would not outlast an NMI under KASAN.
+[[ $KERNEL == debug ]] || programs+=(ibs_periods)
+for program in "${programs[@]}"; do
+	check "$program runs to its end" "$program"
 done
 check "the hardware was never given an illegal MaxCnt" equal "$(model get ibs_illegal)" "$illegal"
