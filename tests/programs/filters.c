@@ -17,6 +17,7 @@
 #define PERIOD		53
 /* Well above the branches that an interrupt takes. */
 #define KERNEL_PERIOD	5003
+#define TRIES		6
 #define USER		PERF_SAMPLE_BRANCH_USER
 #define KERNEL		PERF_SAMPLE_BRANCH_KERNEL
 #define BOTH		(USER | KERNEL)
@@ -158,23 +159,28 @@ static void kernel_filter(const char *name, uint64_t filter, bool entries, bool 
 	struct perf_event_attr attr = sampler(filter | SAVE_TYPE);
 	struct crossings crossings = {};
 	struct findings findings = {};
+	bool complete = false;
 	struct sample sample;
 	struct ring ring;
 
-	ring_start(&ring, &attr, 0, -1);
-	run_laps_unevenly(workload, LAPS_FOR(SAMPLES, KERNEL_PERIOD));
-	event_disable(ring.fd);
-	while (ring_next(&ring, &sample)) {
-		judge_sample(&attr, &sample, workload, &findings);
-		for (uint64_t i = 0; i < sample.nr_branches; i++)
-			count_crossing(workload, &sample.branches[i], &crossings);
+	/* A period can fall into step with the laps and miss part of them, so try a few. */
+	for (int try = 0; try < TRIES && !complete; try++, attr.sample_period += 14) {
+		ring_start(&ring, &attr, 0, -1);
+		run_laps_unevenly(workload, LAPS_FOR(SAMPLES, KERNEL_PERIOD));
+		event_disable(ring.fd);
+		while (ring_next(&ring, &sample)) {
+			judge_sample(&attr, &sample, workload, &findings);
+			for (uint64_t i = 0; i < sample.nr_branches; i++)
+				count_crossing(workload, &sample.branches[i], &crossings);
+		}
+		ring_close(&ring);
+		complete = !!crossings.entries == entries && !!crossings.inside == inside &&
+			   !!crossings.exits == exits && saw_all_edges(&attr, workload, &findings);
 	}
-	ring_close(&ring);
 	note("%lu system calls, %lu branches inside, %lu returns", crossings.entries,
 	     crossings.inside, crossings.exits);
-	check(true_profile(&attr, workload, &findings) && !crossings.wrong &&
-	      !!crossings.entries == entries && !!crossings.inside == inside &&
-	      !!crossings.exits == exits, "%s: the right part of a system call", name);
+	check(true_profile(&attr, workload, &findings) && !crossings.wrong && complete,
+	      "%s: the right part of a system call", name);
 }
 
 /* A BRS capture then often starts in the kernel and holds the return from it. */

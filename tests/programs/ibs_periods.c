@@ -144,10 +144,12 @@ static void check_change(const struct ibs_kind *kind)
 	struct sample sample;
 	struct ring ring;
 
+	allow_preemption(false);
 	ring_start(&ring, &attr, 0, -1);
 	require(!change_period(ring.fd, 0x2000), "change the period");
 	walk_table(100000);
 	event_disable(ring.fd);
+	allow_preemption(true);
 	for (; ring_next(&ring, &sample); samples++)
 		changed += ibs_max_count(kind, &sample) == 0x2000 && sample.period == 0x2000;
 	ring_close(&ring);

@@ -15,7 +15,8 @@
 #define PERIOD		0x1010
 #define WALKS		30000
 #define STEPS		10	/* few, so that the loop's end is sampled too */
-#define PLENTY		10
+#define PLENTY		20
+#define TRIES		8
 #define MEMORY_FIELDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_SRC | \
 			 PERF_SAMPLE_WEIGHT)
 
@@ -51,15 +52,12 @@ static void note_sample(const struct sample *sample)
 		     raw->op.target);
 }
 
-static void check_claims(const struct ibs_kind *kind, struct perf_event_attr attr,
-			 struct claim *claims)
+static void try_claims(const struct perf_event_attr *attr, struct claim *claims)
 {
 	struct sample sample;
 	struct ring ring;
 
-	sampled = kind;
-	walk_table(1);
-	ring_start(&ring, &attr, 0, -1);
+	ring_start(&ring, attr, 0, -1);
 	for (unsigned int walk = 0; walk < WALKS; walk++)
 		walk_table(STEPS);
 	event_disable(ring.fd);
@@ -72,6 +70,16 @@ static void check_claims(const struct ibs_kind *kind, struct perf_event_attr att
 		}
 	}
 	ring_close(&ring);
+}
+
+static void check_claims(const struct ibs_kind *kind, struct perf_event_attr attr,
+			 struct claim *claims)
+{
+	sampled = kind;
+	/* Few samples bear on some claims, and how few is a matter of chance. */
+	for (struct claim *claim = claims; claim->what; claim++)
+		for (int try = 0; try < TRIES && claim->outcomes[RIGHT] < PLENTY; try++)
+			try_claims(&attr, claims);
 	for (struct claim *claim = claims; claim->what; claim++)
 		check(claim->outcomes[RIGHT] >= PLENTY && !claim->outcomes[WRONG],
 		      "%s: %s (%lu right, %lu wrong)", kind->name, claim->what,
@@ -319,6 +327,7 @@ static void check_options(void)
 int main(void)
 {
 	pin_to_cpu(0);
+	walk_table(1);
 	set_max_sample_rate(1000000);
 	/* The interrupted instruction is then never the sampled one. */
 	SET(skid, 50);

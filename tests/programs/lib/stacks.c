@@ -88,16 +88,21 @@ static uint32_t blind_spot(const struct perf_event_attr *attr, const struct work
 	return 0;
 }
 
+bool saw_all_edges(const struct perf_event_attr *attr, const struct workload *workload,
+		   const struct findings *findings)
+{
+	return !(wanted_edges(workload, filter_of(attr)) & ~findings->seen &
+		 ~blind_spot(attr, workload));
+}
+
 bool true_profile(const struct perf_event_attr *attr, const struct workload *workload,
 		  const struct findings *findings)
 {
-	uint32_t wanted = wanted_edges(workload, filter_of(attr));
-	uint32_t missed = wanted & ~findings->seen & ~blind_spot(attr, workload);
-
-	if (findings->stacks > findings->empty && !findings->bad && !missed)
+	if (findings->stacks > findings->empty && !findings->bad &&
+	    saw_all_edges(attr, workload, findings))
 		return true;
 	note_findings(findings);
-	note("saw the edges %#x of %#x", findings->seen, wanted);
+	note("saw the edges %#x of %#x", findings->seen, wanted_edges(workload, filter_of(attr)));
 	return false;
 }
 

@@ -33,6 +33,9 @@ void judge_laps(struct ring *ring, const struct workload *workload, unsigned lon
 struct findings sample_laps(const struct perf_event_attr *attr, const struct workload *workload,
 			    unsigned long laps);
 
+bool saw_all_edges(const struct perf_event_attr *attr, const struct workload *workload,
+		   const struct findings *findings);
+
 /* No stack was bad, and every edge that @attr asks for was seen. If not, says why. */
 bool true_profile(const struct perf_event_attr *attr, const struct workload *workload,
 		  const struct findings *findings);
