@@ -119,8 +119,7 @@ static void vanishing_code(const char *name, uint64_t filter)
 	for (int round = 0; round < 2 * SAMPLES; round++) {
 		run_laps(&copy, 2);
 		mprotect(page, getpagesize(), PROT_NONE);
-		for (int spin = round % 8; spin; spin--)
-			asm volatile("");
+		spin(round % 8);
 		mprotect(page, getpagesize(), usable);
 	}
 	event_disable(ring.fd);

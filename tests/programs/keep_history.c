@@ -32,12 +32,6 @@ static struct perf_event_attr keeper(uint64_t period)
 	return attr;
 }
 
-static void spin(unsigned int branches)
-{
-	while (branches--)
-		asm volatile("");
-}
-
 /* Not a tail call, which would be an indirect jump. */
 static void lap_of(char copy)
 {

@@ -31,7 +31,7 @@ static bool callchain_leaks(const struct sample *sample)
 static void sample_every_field(void)
 {
 	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_USER);
-	unsigned long ips = 0, regs = 0, callchains = 0, addresses = 0, at_syscall = 0;
+	unsigned long ips = 0, regs = 0, callchains = 0, addresses = 0, at_syscall = 0, samples;
 	struct findings findings = {};
 	struct sample sample;
 	struct ring ring;
@@ -57,7 +57,9 @@ static void sample_every_field(void)
 		addresses += is_kernel_address(sample.addr);
 		at_syscall += sample.ip == workload->syscall + SYSCALL_BYTES;
 	}
-	note("%lu of %lu samples are at the system call", at_syscall, findings.stacks);
+	samples = findings.stacks;
+	note("%lu of %lu samples are at the system call", at_syscall, samples);
+	seek_rare_edges(&ring, workload, &findings);
 	check(true_profile(&attr, workload, &findings) && !ring.malformed,
 	      "a loop of system calls gives true stacks with no kernel address at either end");
 	check(!ips, "every sample has a user IP and is marked as user mode");
@@ -66,7 +68,7 @@ static void sample_every_field(void)
 	check(!addresses, "no data address is the kernel's");
 	/* 16 of a lap's 23 edges start a capture that ends inside the system call. */
 	if (backend_is("brs"))
-		check(at_syscall > findings.stacks / 2,
+		check(at_syscall > samples / 2,
 		      "samples whose interrupt lands in a system call are delivered");
 	ring_close(&ring);
 }

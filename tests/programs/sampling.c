@@ -54,7 +54,7 @@ static void fixed_period(const char *trigger, uint64_t config, uint64_t period,
 	struct perf_event_attr plain = counting_attr(PERF_TYPE_RAW, config);
 	int witness = must_open(&plain, 0, -1, -1);
 	struct findings findings = {};
-	uint64_t count, events;
+	uint64_t count, events, samples;
 	struct ring ring;
 
 	/* Each interrupt is a taken branch itself, so the events are counted in the same run. */
@@ -67,11 +67,13 @@ static void fixed_period(const char *trigger, uint64_t config, uint64_t period,
 	judge_ring(&ring, workload, &findings);
 	count = count_of(ring.fd).value;
 	events = count_of(witness).value;
+	samples = findings.stacks;
+	seek_rare_edges(&ring, workload, &findings);
 	ring_close(&ring);
 	close(witness);
-	note("%lu events: %lu samples and a count of %lu", events, findings.stacks, count);
+	note("%lu events: %lu samples and a count of %lu", events, samples, count);
 	check(true_profile(&attr, workload, &findings) && near(count, events, 2) &&
-	      near(findings.stacks * period, events, 2),
+	      near(samples * period, events, 2),
 	      "a period of %lu %s is honoured to 2%%, with true stacks", period, trigger);
 }
 

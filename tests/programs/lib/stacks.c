@@ -4,6 +4,7 @@
 #include "stacks.h"
 
 #define BURST_LAPS	50
+#define TRIES		300
 
 uint64_t filter_of(const struct perf_event_attr *attr)
 {
@@ -42,13 +43,18 @@ void judge_ring(struct ring *ring, const struct workload *workload, struct findi
 		ring->malformed, ring->lost);
 }
 
+void spin(unsigned int branches)
+{
+	while (branches--)
+		asm volatile("");
+}
+
 void run_laps_unevenly(const struct workload *workload, unsigned long laps)
 {
 	for (uint32_t random = 1; laps >= BURST_LAPS; laps -= BURST_LAPS) {
 		run_laps(workload, BURST_LAPS);
 		random = random * 1103515245 + 12345;
-		for (int spin = (random >> 16) % LAP_EDGES; spin; spin--)
-			asm volatile("");
+		spin((random >> 16) % LAP_EDGES);
 	}
 	run_laps(workload, laps);
 }
@@ -65,6 +71,15 @@ void judge_laps(struct ring *ring, const struct workload *workload, unsigned lon
 	judge_ring(ring, workload, findings);
 }
 
+void seek_rare_edges(struct ring *ring, const struct workload *workload, struct findings *findings)
+{
+	for (int try = 0; try < TRIES && !saw_all_edges(&ring->attr, workload, findings); try++) {
+		event_enable(ring->fd);
+		spin(try % LAP_EDGES);
+		judge_laps(ring, workload, LAPS_FOR(3, ring->attr.sample_period), findings);
+	}
+}
+
 struct findings sample_laps(const struct perf_event_attr *attr, const struct workload *workload,
 			    unsigned long laps)
 {
@@ -73,6 +88,8 @@ struct findings sample_laps(const struct perf_event_attr *attr, const struct wor
 
 	must_open_ring(&ring, attr, 0, -1, -1);
 	judge_laps(&ring, workload, laps, &findings);
+	if (workload->syscall)
+		seek_rare_edges(&ring, workload, &findings);
 	ring_close(&ring);
 	return findings;
 }

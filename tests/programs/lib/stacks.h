@@ -19,6 +19,9 @@ void judge_sample(const struct perf_event_attr *attr, const struct sample *sampl
 /* judge_sample() on all that the ring holds. */
 void judge_ring(struct ring *ring, const struct workload *workload, struct findings *findings);
 
+/* Take about that many branches, all outside the workloads. */
+void spin(unsigned int branches);
+
 /*
  * For events that count the kernel. Their own interrupt eats an unknown part of
  * each period, and the rest might be a whole number of laps.
@@ -28,6 +31,12 @@ void run_laps_unevenly(const struct workload *workload, unsigned long laps);
 /* Enable the ring's event, run @laps, disable it and judge the samples. */
 void judge_laps(struct ring *ring, const struct workload *workload, unsigned long laps,
 		struct findings *findings);
+
+/*
+ * Take more samples until every edge has been seen. BRS sees those that follow a
+ * system call from one point of the lap alone, which a fixed period may never hit.
+ */
+void seek_rare_edges(struct ring *ring, const struct workload *workload, struct findings *findings);
 
 /* Sample the caller with @attr while it runs @laps. */
 struct findings sample_laps(const struct perf_event_attr *attr, const struct workload *workload,
