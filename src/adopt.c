@@ -6,6 +6,8 @@
  */
 
 #include <linux/moduleparam.h>
+#include <linux/uaccess.h>
+#include <asm/syscall.h>
 
 #include "adopt.h"
 #include "cpu_pmu.h"
@@ -16,6 +18,24 @@
 static bool adopt = true;
 module_param(adopt, bool, 0644);
 MODULE_PARM_DESC(adopt, "Serve branch-stack requests that the cpu PMU refuses (default: on)");
+
+/*
+ * A generic event can name its PMU in the top half of config, and is then offered
+ * to no other. perf has cleared those bits, so only the caller's copy shows them.
+ */
+static bool is_tied_to_cpu_pmu(const struct perf_event_attr *attr)
+{
+	struct perf_event_attr __user *given;
+	unsigned long arguments[6];
+	u64 config;
+
+	if (attr->type == PERF_TYPE_RAW)
+		return false;
+	syscall_get_arguments(current, task_pt_regs(current), arguments);
+	given = (void __user *)arguments[0];
+	return !copy_from_user_nofault(&config, &given->config, sizeof(config)) &&
+	       config == ((u64)PERF_TYPE_RAW << 32 | attr->config);
+}
 
 /* perf offers the event again to whichever PMU its new type names. */
 static int take_over(struct perf_event_attr *attr, int refusal)
@@ -28,6 +48,8 @@ static int take_over(struct perf_event_attr *attr, int refusal)
 	    !(hw_config & BRS_CORE_CONFIG_MASK))
 		return brs_refuse(refusal, "this CPU has no event %#llx of type %u to sample branches on; pick one from 'perf list'",
 				  attr->config, attr->type);
+	if (is_tied_to_cpu_pmu(attr))
+		return brs_refuse(refusal, "the top half of config ties this request to the cpu PMU, which refuses it; clear those bits");
 
 	attr->type = brs_pmu.type;
 	attr->config = hw_config & BRS_CORE_CONFIG_MASK;

@@ -221,8 +221,7 @@ static enum verdict check_switches(const struct machine *m)
 /* Unfrozen, a stack that takes kernel branches fills with those of the interrupt. */
 static enum verdict check_freeze(const struct machine *m)
 {
-	struct perf_event_attr attr = branch_sampler(m, PERIOD,
-						     BRANCH_ANY_USER | PERF_SAMPLE_BRANCH_KERNEL);
+	struct perf_event_attr attr = branch_sampler(m, PERIOD, BRANCH_ANY_BOTH);
 	unsigned long stacks = 0, frozen = 0;
 	struct sample sample;
 	struct ring ring;
@@ -259,7 +258,7 @@ static enum verdict check_ibs(const struct machine *m, enum amd_brs_ext_source s
 	attr.sample_type = PERF_SAMPLE_IP;
 	ran = record(&ring, &attr);
 	for (; ring_next(&ring, &sample); samples++)
-		inside += sample.ip >= ours->entry && sample.ip < ours->end;
+		inside += runs_at(ours, sample.ip);
 	ring_close(&ring);
 	if (!ran)
 		return busy();

@@ -12,6 +12,7 @@
 
 #define PERIOD		1009
 #define BRS_DEPTH	16
+#define ADOPT		"/sys/module/" PMU_NAME "/parameters/adopt"
 
 static bool refused(struct perf_event_attr attr, int group, int error, const char *word)
 {
@@ -44,6 +45,21 @@ static void call_stack_mode(void)
 	attr.config = PERF_COUNT_HW_CPU_CYCLES;
 	check(refused(attr, -1, EOPNOTSUPP, "call"),
 	      "call-stack mode on the cpu PMU, as --call-graph lbr asks, is explained too");
+}
+
+/* perf would not offer it to the module. Before Linux 5.13 there is no such event. */
+static void pmu_named_in_config(void)
+{
+	uint64_t cycles = (uint64_t)PERF_TYPE_RAW << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES;
+	struct perf_event_attr attr = branch_attr(PERF_TYPE_HARDWARE, cycles, PERIOD,
+		PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK);
+	int error;
+
+	must_write(ADOPT, "N");
+	error = event_open(&attr, 0, -1, -1) < 0 ? errno : 0;
+	must_write(ADOPT, "Y");
+	check(error && refused(attr, -1, error, ""),
+	      "a request with the PMU's type in config keeps the kernel's errno, and is explained");
 }
 
 /* perf itself rejects the bits that this kernel does not know, whatever the PMU. */
@@ -132,6 +148,7 @@ int main(void)
 	}
 	check(accepted(with_filter(0), -1), "a good request logs nothing");
 	call_stack_mode();
+	pmu_named_in_config();
 	filter_bits();
 	bad_attributes();
 	if (backend_is("brs"))

@@ -69,16 +69,6 @@ static bool cpu_pmu_refuses(struct request twin, int error)
 	return names_cpu_pmu(&twin) && fails_with(without_stack(twin), error);
 }
 
-/*
- * The one known exception. Where config names the PMU, perf does not offer an adopted
- * event again, and it has cleared those bits before the module could see them.
- */
-static bool is_lost_in_adoption(const struct request *request, int error)
-{
-	return error == ENOENT && names_cpu_pmu(request) && request->attr.type != PERF_TYPE_RAW &&
-	       request->attr.config >> PERF_PMU_TYPE_SHIFT == PERF_TYPE_RAW;
-}
-
 static bool concerns_us(const struct request *request)
 {
 	return names_our_pmu(request) ||
@@ -118,8 +108,7 @@ int judged_open(const struct request *request)
 	kmsg_mark();
 	fd = open_request(*request);
 	error = fd < 0 ? errno : 0;
-	if (judge_log(request, error) && concerns_us(request) &&
-	    !is_lost_in_adoption(request, error))
+	if (judge_log(request, error) && concerns_us(request))
 		judge_silence(request, error,
 			      perf_refuses(*request, error) || cpu_pmu_refuses(*request, error));
 	pthread_mutex_unlock(&shared->log_lock);
