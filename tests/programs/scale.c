@@ -7,6 +7,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@
 #define PERIOD		0x100000
 #define GRACE_US	150000
 #define REPEATS		3
+#define MAX_TRIES	10
 
 /* Kept open, since opening them would change what they measure. */
 static FILE *slabinfo;
@@ -65,52 +67,61 @@ static long settled_bytes(void)
 	return bytes;
 }
 
-static long least(long a, long b)
+/* What @take holds until @release. A try is spoilt if memory from earlier was freed during it. */
+static long bytes_held(void (*take)(void), void (*release)(void))
 {
-	return a < b ? a : b;
+	long after = settled_bytes(), before, held;
+	int tries = MAX_TRIES;
+
+	do {
+		require(tries--, "find a quiet moment");
+		before = after;
+		take();
+		held = settled_bytes() - before;
+		release();
+		after = settled_bytes();
+	} while (before - after > labs(held) / 20);
+	return held;
 }
 
-static void measure_load(void)
-{
-	long before;
-
-	/* The first load also fills the caches of the file system. */
-	load_module();
-	unload_module();
-	before = settled_bytes();
-	load_module();
-	printf("load_bytes %ld\n", settled_bytes() - before);
-}
+static struct perf_event_attr attrs[2];
+static struct {
+	int nr, fds[MAX_EVENTS];
+	bool on_cpus;
+} events;
 
 /* Branch samplers and IBS events in turn, on the caller; or a running sampler on each CPU. */
-static long open_events(int *fds, int nr, bool on_cpus)
+static void open_events(void)
 {
-	struct perf_event_attr attrs[] = {
-		our_sampler(PERIOD, BRANCH_ANY_USER), ibs_attr(&ibs_kinds[OP_CYCLES], PERIOD)
-	};
-	long before = TALLY(kernel_insns);
+	attrs[0].disabled = !events.on_cpus;
+	for (int i = 0; i < events.nr; i++)
+		events.fds[i] = events.on_cpus ? must_open(&attrs[0], -1, i, -1) :
+						 must_open(&attrs[i % 2], 0, -1, -1);
+}
 
-	attrs[0].disabled = !on_cpus;
-	for (int i = 0; i < nr; i++)
-		fds[i] = on_cpus ? must_open(&attrs[0], -1, i, -1) :
-				   must_open(&attrs[i % 2], 0, -1, -1);
-	return TALLY(kernel_insns) - before;
+static void close_events(void)
+{
+	for (int i = 0; i < events.nr; i++)
+		close(events.fds[i]);
 }
 
 /* A timer tick only ever adds instructions, so take the least of a few tries. */
 static void measure_events(const char *name, int nr, bool on_cpus)
 {
-	long insns = LONG_MAX, before = settled_bytes();
-	int fds[MAX_EVENTS];
+	uint64_t least = UINT64_MAX;
 
+	events.nr = nr;
+	events.on_cpus = on_cpus;
+	printf("%s_bytes %ld\n", name, bytes_held(open_events, close_events));
 	for (int try = 0; try < REPEATS; try++) {
-		insns = least(insns, open_events(fds, nr, on_cpus));
-		if (!try)
-			printf("%s_bytes %ld\n", name, settled_bytes() - before);
-		for (int i = 0; i < nr; i++)
-			close(fds[i]);
+		uint64_t insns = TALLY(kernel_insns);
+
+		open_events();
+		insns = TALLY(kernel_insns) - insns;
+		least = insns < least ? insns : least;
+		close_events();
 	}
-	printf("%s_insns %ld\n", name, insns);
+	printf("%s_insns %lu\n", name, least);
 }
 
 int main(void)
@@ -121,13 +132,18 @@ int main(void)
 		"allow more open files");
 	pin_to_cpu(0);
 	open_slab_files();
-	measure_load();
+	/* The first load also fills the caches of the file system. */
+	load_module();
+	unload_module();
+	printf("load_bytes %ld\n", bytes_held(load_module, unload_module));
+	load_module();
+	attrs[0] = our_sampler(PERIOD, BRANCH_ANY_USER);
+	attrs[1] = ibs_attr(&ibs_kinds[OP_CYCLES], PERIOD);
 
 	/* Keep perf's own hooks attached, and then ours, so that each is paid for once. */
 	must_open(&attr, 0, -1, -1);
 	measure_events("first", 1, false);
-	attr = our_sampler(PERIOD, BRANCH_ANY_USER);
-	must_open(&attr, 0, -1, -1);
+	must_open(&attrs[0], 0, -1, -1);
 
 	measure_events("each_cpu", nr_cpus(), true);
 	measure_events("ten", 10, false);
