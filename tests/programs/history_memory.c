@@ -43,18 +43,28 @@ static long next_cache(FILE *slabinfo, char name[64])
 	return -1;
 }
 
+/* What a CPU keeps at hand counts as in use. */
+static void shrink_caches(void)
+{
+	char name[64], path[128];
+
+	for (FILE *slabinfo = open_slabinfo(); next_cache(slabinfo, name) >= 0;) {
+		snprintf(path, sizeof(path), "/sys/kernel/slab/%s/shrink", name);
+		must_write(path, "1");
+	}
+}
+
 /* Bytes in use for each of TASKS tasks. */
 static long memory(void)
 {
-	char name[64], path[128];
 	long bytes, sum = 0;
 	FILE *slabinfo;
+	char name[64];
 
-	/* kfree_rcu() may take five seconds, and per-CPU free lists count as in use. */
-	sleep(6);
-	for (slabinfo = open_slabinfo(); next_cache(slabinfo, name) >= 0;) {
-		snprintf(path, sizeof(path), "/sys/kernel/slab/%s/shrink", name);
-		must_write(path, "1");
+	/* kfree_rcu() may take five seconds, or wait for a batch to fill or be shrunk. */
+	for (int round = 0; round < 2; round++) {
+		sleep(6);
+		shrink_caches();
 	}
 	for (slabinfo = open_slabinfo(); (bytes = next_cache(slabinfo, name)) >= 0;)
 		sum += bytes;

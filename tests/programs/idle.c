@@ -24,30 +24,36 @@ static bool armed_after_nap(int cpu)
 	return msr_read(cpu, DEBUG_EXTN) & BRS_ENABLED;
 }
 
+static uint64_t sleeps_of_cpu_0(void)
+{
+	return msr_read(0, MODEL_MSR_CPU_TALLY + MODEL_TALLY_idle);
+}
+
 /* Only an event of the CPU, rather than of a task, is still on when idle begins. */
 static void nap_while_sampling(const char *name, uint64_t filter, uint64_t period)
 {
 	struct perf_event_attr attr = our_sampler(period, filter);
 	struct tally pauses = tally_start(AMD_BRS_EXT_IDLE_PAUSES);
-	uint64_t idle = TALLY(idle);
-	uint64_t armed = TALLY(idle_armed);
+	uint64_t idle, armed = TALLY(idle_armed);
 	struct findings findings = {};
 	struct ring ring;
 
 	pin_to_cpu(0);
 	ring_start(&ring, &attr, -1, 0);
-	for (int nap = 0; nap < NAPS; nap++) {
-		usleep(200);
+	idle = sleeps_of_cpu_0();
+	/* Interrupts can outlast a nap. */
+	for (int nap = 0; nap < NAPS || sleeps_of_cpu_0() - idle < NAPS; nap++) {
+		usleep(1000);
 		run_laps(workload, LAPS_FOR(2, period));
 	}
+	idle = sleeps_of_cpu_0() - idle;
 	event_disable(ring.fd);
 	judge_ring(&ring, workload, &findings);
 	ring_close(&ring);
 
-	idle = TALLY(idle) - idle;
 	armed = TALLY(idle_armed) - armed;
 	note("%lu entries into idle, %lu of them armed", idle, armed);
-	check(idle >= NAPS && !armed, "%s: BRS is off at every entry into idle", name);
+	check(!armed, "%s: BRS is off at every entry into idle", name);
 	check(tally_stop(&pauses) >= NAPS, "%s: the pauses are tallied", name);
 	check(true_profile(&attr, workload, &findings) && findings.edges >= NAPS * 16,
 	      "%s: sampling goes on after each", name);

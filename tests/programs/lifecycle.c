@@ -16,8 +16,6 @@
 #include "lib/report.h"
 #include "lib/task.h"
 
-#define MOST_HZ		1000
-
 static const struct workload *const workload = &workloads[WORKLOAD_A];
 
 static const char *scope_name(bool whole_cpu)

@@ -13,6 +13,7 @@
 #include "lib/kmsg.h"
 #include "lib/machine.h"
 #include "lib/model.h"
+#include "lib/registers.h"
 #include "lib/task.h"
 
 #define OPERATIONS_EACH		150
@@ -106,6 +107,10 @@ static void check_aftermath(void)
 	set_max_sample_rate(USUAL_SAMPLE_RATE);
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
 		pin_to_cpu(cpu);
+		if (counter_of(cpu, EVENT_CYCLES) < 0) {
+			note("after round %lu, CPU %d has no watchdog", round_seed, cpu);
+			count(BAD_AFTERMATHS);
+		}
 		if ((backend_is("none") || samples_branches()) &&
 		    samples_ibs(&ibs_kinds[OP_CYCLES]) && samples_ibs(&ibs_kinds[FETCHES]))
 			continue;
@@ -148,7 +153,7 @@ static void report(unsigned long seed)
 	      "%lu stacks of known edges are true, and %lu user-only samples show no kernel value",
 	      total[STACKS], total[USER_SAMPLES]);
 	check(!total[BAD_PERIODS], "IBS gets no illegal period from us");
-	check(!total[BAD_AFTERMATHS], "after each round, every CPU samples as before");
+	check(!total[BAD_AFTERMATHS], "after each round, every CPU samples and has its watchdog");
 }
 
 int main(int argc, char **argv)

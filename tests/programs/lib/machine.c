@@ -12,6 +12,8 @@
 #include "open.h"
 #include "report.h"
 
+#define SAMPLE_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
+
 void must_write(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);
@@ -68,13 +70,23 @@ void set_watchdog(bool on)
 	must_write("/proc/sys/kernel/nmi_watchdog", on ? "1" : "0");
 }
 
-/* The rate cannot be set while throttling by CPU time is off. */
+/*
+ * The rate cannot be set while throttling by CPU time is off. At one sample a tick
+ * Linux stops its own watchdog for good, with or without the module.
+ */
 void set_max_sample_rate(unsigned int rate)
 {
+	FILE *file = fopen(SAMPLE_RATE, "re");
+	unsigned int before;
 	char text[16];
 
+	require(file && fscanf(file, "%u", &before) == 1 && !fclose(file), "read " SAMPLE_RATE);
 	snprintf(text, sizeof(text), "%u", rate);
 	must_write("/proc/sys/kernel/perf_cpu_time_max_percent", "25");
-	must_write("/proc/sys/kernel/perf_event_max_sample_rate", text);
+	must_write(SAMPLE_RATE, text);
 	must_write("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
+	if (before <= MOST_HZ) {
+		set_watchdog(false);
+		set_watchdog(true);
+	}
 }

@@ -8,6 +8,7 @@
 /* Six, less the NMI watchdog's. */
 #define FREE_COUNTERS		5
 #define USUAL_SAMPLE_RATE	100000
+#define MOST_HZ			1000
 
 /* Return false with errno set. */
 bool try_load_module(void);
