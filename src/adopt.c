@@ -78,9 +78,12 @@ static int watch_event_init(struct perf_event *event)
 	if (err)
 		return err;
 	err = brs_cpu_pmu_own.event_init(event);
-	if (adoptable && (err == -EOPNOTSUPP || err == -EINVAL))
-		return take_over(attr, err);
-	return err;
+	if (!adoptable || (err != -EOPNOTSUPP && err != -EINVAL))
+		return err;
+
+	/* It notes that call-stack mode needs memory for each task before it refuses that mode. */
+	event->attach_state &= ~PERF_ATTACH_TASK_DATA;
+	return take_over(attr, err);
 }
 
 void brs_adopt_attach(void)

@@ -38,13 +38,22 @@ static void call_stack_mode(void)
 {
 	struct perf_event_attr attr = our_sampler(PERIOD, PERF_SAMPLE_BRANCH_USER |
 		PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_NO_CYCLES |
-		PERF_SAMPLE_BRANCH_NO_FLAGS);
+		PERF_SAMPLE_BRANCH_NO_FLAGS), member;
+	int leader;
 
 	check(refused(attr, -1, EOPNOTSUPP, "call"), "call-stack mode is refused");
 	attr.type = PERF_TYPE_HARDWARE;
 	attr.config = PERF_COUNT_HW_CPU_CYCLES;
 	check(refused(attr, -1, EOPNOTSUPP, "call"),
 	      "call-stack mode on the cpu PMU, as --call-graph lbr asks, is explained too");
+
+	/* The cpu PMU's refusal must leave nothing behind in the event. */
+	member = attr;
+	member.sample_period = 0;
+	attr = counting_attr(PERF_TYPE_RAW, EVENT_CYCLES);
+	leader = must_open(&attr, 0, -1, -1);
+	check(accepted(member, leader), "a member that only counts has no use for the mode, and opens");
+	close(leader);
 }
 
 /* perf would not offer it to the module. Before Linux 5.13 there is no such event. */
