@@ -13,6 +13,7 @@
 #define BRS_WANT_PMI		BIT(18)		/* it reads at a counter's overflow */
 #define BRS_WANT_HISTORY	BIT(19)
 #define BRS_WANT_ALL_TASKS	BIT(20)
+#define BRS_WANT_UNBROKEN	BIT(21)		/* nothing from before a stop */
 
 /* Why the hardware is off although an event is on the CPU. */
 enum brs_pause {

@@ -54,9 +54,9 @@ static void start(struct branch_cpu *cpu)
 {
 	bool intact = false;
 
-	/* The task may have run unrecorded since, which a gapless reader must not miss. */
+	/* The task may have run unrecorded since, or under another filter. */
 	if (cpu->wants & BRS_WANT_HISTORY)
-		intact = brs_backend->restore(cpu->task, cpu->wants & BIT(BRS_UNTYPED) ?
+		intact = brs_backend->restore(cpu->task, cpu->wants & BRS_WANT_UNBROKEN ?
 							 NO_GENERATION : cpu->generation);
 	cpu->generation++;
 	cpu->running = true;

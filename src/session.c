@@ -54,6 +54,8 @@ int brs_session_check(const struct perf_event *event, struct brs_request *reques
 			 (filter->kernel ? BRS_WANT_KERNEL : 0) |
 			 (keep_history ? BRS_WANT_HISTORY : 0) |
 			 (event->hw.target ? 0 : BRS_WANT_ALL_TASKS);
+	if (!keep_history || brs_filter_is_gapless(filter))
+		request->wants |= BRS_WANT_UNBROKEN;
 	return 0;
 }
 

@@ -85,6 +85,8 @@ static bool remembers(struct ring *ring, const char *copies, void (*interruption
 {
 	const char *history;
 
+	/* The call has to stay indirect. */
+	asm("" : "+r" (interruption));
 	event_enable(ring->fd);
 	for (; *copies; copies++) {
 		lap_of(*copies);
@@ -96,6 +98,10 @@ static bool remembers(struct ring *ring, const char *copies, void (*interruption
 	if (strcmp(history, expected))
 		note("the history is '%s' and should be '%s'", history, expected);
 	return !strcmp(history, expected);
+}
+
+static void carry_on(void)
+{
 }
 
 static void nap(void)
@@ -194,6 +200,26 @@ static void inheritance(void)
 	check(inheritors_remember(PARTNER_PROCESS, AMD_BRS_EXT_KEEP_HISTORY, "Aa1?Cc3?Aa1?"),
 	      "history stays with its process");
 	check(inheritors_remember(PARTNER_THREAD, 0, ""), "without keep_history, a switch ends it");
+}
+
+/* The lap of copy b goes unrecorded, which only an event that asks for history may overlook. */
+static void beside_a_keeper(void)
+{
+	struct perf_event_attr attr = keeper(1ULL << 40);
+	int fd = must_open(&attr, 0, -1, -1);
+	struct ring ring;
+
+	attr = keeper(PERIOD);
+	attr.config1 = 0;
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	event_enable(fd);
+	lap_of('a');
+	event_disable(fd);
+	lap_of('b');
+	event_enable(fd);
+	check(remembers(&ring, "c", carry_on, "Cc3?"), "nor is another event's history passed on");
+	ring_close(&ring);
+	close(fd);
 }
 
 /* Many turns and samples on both sides: stitched stacks are whole and never mixed. */
@@ -320,6 +346,7 @@ int main(int argc, char **argv)
 	as_nobody(survival);
 	beside_a_rival();
 	inheritance();
+	beside_a_keeper();
 	stitching();
 	end_at_exec();
 	skipped_restores();
