@@ -31,7 +31,7 @@ extern struct shared {
 } *shared;
 
 extern unsigned long round_seed;
-extern bool with_stock_ibs;	/* in this round */
+extern bool with_stock_ibs, freezes_early;	/* in this round */
 
 /* Return: how often it has happened now. */
 static inline unsigned long count(enum outcome outcome)

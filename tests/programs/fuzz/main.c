@@ -20,7 +20,7 @@
 
 struct shared *shared;
 unsigned long round_seed;
-bool with_stock_ibs;
+bool with_stock_ibs, freezes_early;
 
 static _Noreturn void bad_arguments(void)
 {
@@ -53,8 +53,11 @@ static void share_memory(void)
 /* Only what real hardware may do. */
 static void choose_machine(void)
 {
+	uint64_t skid = ONE_OF(0, 0, 20, 200);
+
+	freezes_early = skid && cpu_can_freeze();
 	SET(seed, round_seed);
-	SET(skid, ONE_OF(0, 0, 20, 200));
+	SET(skid, skid);
 	SET(wrong_path, ONE_OF(0, 20));
 	SET(ibs_rip_invalid, ONE_OF(0, 10));
 	set_max_sample_rate(ONE_OF(250, 4000, 16000, 16000));

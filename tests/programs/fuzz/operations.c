@@ -165,7 +165,8 @@ static void control_oddly(struct event *event)
 {
 	struct perf_event_attr attr = event->request.attr;
 
-	if (one_in(2))
+	/* For any PMU, perf warns if a cgroup's event uses up its refreshes during a switch. */
+	if (one_in(2) && !(event->request.flags & PERF_FLAG_PID_CGROUP))
 		ioctl(event->fd, ONE_OF(PERF_EVENT_IOC_REFRESH, PERF_EVENT_IOC_REFRESH,
 					PERF_EVENT_IOC_PAUSE_OUTPUT, PERF_EVENT_IOC_SET_BPF),
 		      below(4));

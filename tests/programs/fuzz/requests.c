@@ -180,7 +180,7 @@ static void choose_fields(struct perf_event_attr *attr)
 	attr->branch_sample_type = random_filter();
 	attr->sample_regs_user = (ALL_REGISTERS & ONE_OF(~0ULL, random_bits())) | stray_bit(80);
 	attr->sample_regs_intr = (ALL_REGISTERS & ONE_OF(~0ULL, random_bits())) | stray_bit(80);
-	/* With a size of 0, some kernels write a malformed sample for any PMU. */
+	/* Never 0: see spare_perf(). */
 	attr->sample_stack_user = 8 * (1 + below(64)) + one_in(60);
 	attr->sample_max_stack = one_in(4) ? below(16) : 0;
 	attr->aux_sample_size = one_in(100);
@@ -271,6 +271,13 @@ static void spare_stock_drivers(struct request *request, const struct request *l
 		fix_period(request, ENDLESS_PERIOD);
 }
 
+/* For any PMU, some kernels malform a stack dump of size 0, such as an exiting task's. */
+static void spare_perf(struct perf_event_attr *attr)
+{
+	if (!attr->exclude_kernel)
+		attr->sample_type &= ~PERF_SAMPLE_STACK_USER;
+}
+
 struct request random_request(pid_t pid, int cpu, const struct request *leader, int group)
 {
 	struct request request = { .pid = pid, .cpu = cpu, .group = -1 };
@@ -294,6 +301,7 @@ struct request random_request(pid_t pid, int cpu, const struct request *leader, 
 	if (leader)
 		join(&request, leader, group);
 	spare_stock_drivers(&request, leader);
+	spare_perf(attr);
 	return request;
 }
 

@@ -11,6 +11,16 @@ const struct workload *workload_of(bool root)
 	return &workloads[root ? WORKLOAD_B : WORKLOAD_SYSCALL];
 }
 
+/*
+ * Only "any" promises consecutive records. Otherwise history joins them across a time
+ * when the event was off, and LBR misses what runs between a freeze and a late NMI.
+ */
+static bool may_skip(const struct request *request)
+{
+	return (names_our_pmu(request) && request->attr.config1 & AMD_BRS_EXT_KEEP_HISTORY) ||
+	       freezes_early;
+}
+
 static enum stack_fault stack_fault(const struct request *request, const struct sample *sample,
 				    bool root)
 {
@@ -19,9 +29,7 @@ static enum stack_fault stack_fault(const struct request *request, const struct 
 	enum stack_fault fault = check_stack(workload_of(root), filter, sample->branches,
 					     sample->nr_branches, &findings);
 
-	/* History joins what came before and after a time when the event was off. */
-	if (fault == STACK_GAP && !(filter & PERF_SAMPLE_BRANCH_ANY) && names_our_pmu(request) &&
-	    request->attr.config1 & AMD_BRS_EXT_KEEP_HISTORY)
+	if (fault == STACK_GAP && !(filter & PERF_SAMPLE_BRANCH_ANY) && may_skip(request))
 		fault = STACK_TRUE;
 	if (fault == STACK_TRUE && findings.edges)
 		count(STACKS);
