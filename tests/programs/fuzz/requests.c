@@ -208,7 +208,7 @@ static void choose_flags(struct perf_event_attr *attr)
 	attr->inherit_thread = attr->inherit && one_in(20);
 	attr->enable_on_exec = one_in(8);
 	attr->remove_on_exec = one_in(20);
-	attr->sigtrap = attr->remove_on_exec && one_in(2);
+	/* No sigtrap: 6.1 can wait for ever for the signal of an event that it is freeing. */
 	attr->watermark = one_in(8);
 	attr->write_backward = one_in(30);
 	attr->sample_id_all = one_in(2);
