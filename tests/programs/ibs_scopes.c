@@ -83,6 +83,16 @@ struct exposure {
 	unsigned long stale;	/* left by an earlier sample, which may be anyone's */
 };
 
+/* Where the kernel lives with 4 or 5 levels. Negative numbers and differences lie outside. */
+static bool any_kernel_value(const uint64_t *values, uint64_t nr)
+{
+	while (nr--)
+		if ((values[nr] >= 0xffff888000000000 && values[nr] < 0xffffffffff000000) ||
+		    (values[nr] >= 0xff11000000000000 && values[nr] < 0xffe0000000000000))
+			return true;
+	return false;
+}
+
 static void expose(const struct ibs_kind *kind, const struct sample *sample, struct exposure *seen)
 {
 	const struct ibs_raw *raw = sample->raw;
@@ -91,9 +101,9 @@ static void expose(const struct ibs_kind *kind, const struct sample *sample, str
 	seen->samples++;
 	seen->user += user;
 	seen->ip += is_kernel_address(sample->ip | raw->rip);
-	seen->regs += any_points_into_kernel(sample->intr_regs.values, sample->intr_regs.nr) ||
-		      any_points_into_kernel(sample->user_regs.values, sample->user_regs.nr);
-	seen->callchain += any_points_into_kernel(sample->callchain, sample->nr_callchain);
+	seen->regs += any_kernel_value(sample->intr_regs.values, sample->intr_regs.nr) ||
+		      any_kernel_value(sample->user_regs.values, sample->user_regs.nr);
+	seen->callchain += any_kernel_value(sample->callchain, sample->nr_callchain);
 	if (is_fetch(kind)) {
 		seen->physical += !!raw->fetch.physical;
 		return;

@@ -128,6 +128,12 @@ static void add_every_field(struct perf_event_attr *attr)
 			attr->sample_type |= field;
 }
 
+/* Above that range lie error codes, masks and the markers of a call chain. */
+static bool points_into_kernel(uint64_t word)
+{
+	return word >= 0xffff800000000000 && word < 0xffffffffff000000;
+}
+
 static bool points_at_neighbour(uint64_t word)
 {
 	return word - SECRET_PAGE < PAGE_BYTES || (word >= theirs->start && word < theirs->end);

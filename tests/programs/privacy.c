@@ -13,10 +13,18 @@
 
 static const struct workload *const workload = &workloads[WORKLOAD_SYSCALL];
 
+/* Small negative numbers are error codes and call-chain markers. */
+static bool points_into_kernel(uint64_t value)
+{
+	return value >> 56 == 0xff && value < (uint64_t)PERF_CONTEXT_MAX;
+}
+
 static bool regs_leak(const struct sample_regs *regs)
 {
-	return !regs->nr || (regs->values[PERF_REG_X86_CS] & 3) != 3 ||
-	       any_points_into_kernel(regs->values, regs->nr);
+	for (uint64_t i = 0; i < regs->nr; i++)
+		if (points_into_kernel(regs->values[i]))
+			return true;
+	return !regs->nr || (regs->values[PERF_REG_X86_CS] & 3) != 3;
 }
 
 static bool callchain_leaks(const struct sample *sample)

@@ -1,41 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <cpuid.h>
-
 #include "ibs.h"
 #include "leak.h"
 #include "workloads/edges.h"
-
-static bool has_five_levels(void)
-{
-	unsigned int features, unused;
-
-	__cpuid_count(7, 0, unused, unused, features, unused);
-	return features & 1 << 16;
-}
-
-/* The C library's random word, which children share, and which lies all over their stacks. */
-static uint64_t stack_canary(void)
-{
-	uint64_t canary;
-
-	asm volatile("mov %%fs:0x28, %0" : "=r" (canary));
-	return canary;
-}
-
-bool points_into_kernel(uint64_t value)
-{
-	if (value >= 0xff11000000000000 && value < 0xffe0000000000000)
-		return has_five_levels() && value != stack_canary();
-	return value >= 0xffff888000000000 && value < 0xffffffffff000000;
-}
-
-bool any_points_into_kernel(const uint64_t *values, uint64_t nr)
-{
-	while (nr--)
-		if (points_into_kernel(values[nr]))
-			return true;
-	return false;
-}
 
 static uint64_t register_or(const struct sample_regs *regs, uint64_t mask, int which,
 			    uint64_t fallback)

@@ -10,10 +10,6 @@
 /* The kernel refuses to sample the data segment registers of a 64-bit task. */
 #define ALL_REGISTERS	(((1ULL << PERF_REG_X86_64_MAX) - 1) & ~(0xfULL << PERF_REG_X86_DS))
 
-/* Where the kernel lives with 4 or 5 levels. Error codes, masks and markers lie outside. */
-bool points_into_kernel(uint64_t value);
-bool any_points_into_kernel(const uint64_t *values, uint64_t nr);
-
 /*
  * The name of a field that shows where the kernel was or what it touched, or NULL.
  * Branch records are left to check_stack().
