@@ -10,24 +10,29 @@ CONFIG_AMD_BRS_EXT_IBS ?= y
 $(foreach part,BRS LBR IBS,$(if $(filter y n,$(CONFIG_AMD_BRS_EXT_$(part))),, \
 	$(error CONFIG_AMD_BRS_EXT_$(part) must be y or n)))
 
-parts-y := main pmu sysfs adopt group sampler tally sample carrier cpu_pmu retry \
-	   session coexist guest power branch text filter hook nmi symbols
-parts-$(CONFIG_AMD_BRS_EXT_BRS) += brs idle
-parts-$(CONFIG_AMD_BRS_EXT_LBR) += lbr lbr_marker recorder task_switch history snapshot
-parts-$(CONFIG_AMD_BRS_EXT_IBS) += ibs ibs_sample ibs_period ibs_memory
+parts-y := main power \
+	   $(addprefix pmu/,pmu sysfs adopt group) \
+	   $(addprefix branch/,sampler session coexist guest branch text) \
+	   $(addprefix event/,carrier sample tally) \
+	   decode/filter \
+	   $(addprefix kernel/,cpu_pmu retry hook nmi symbols)
+parts-$(CONFIG_AMD_BRS_EXT_BRS) += $(addprefix branch/,brs idle)
+parts-$(CONFIG_AMD_BRS_EXT_LBR) += \
+	   $(addprefix branch/,lbr lbr_marker recorder task_switch history snapshot)
+parts-$(CONFIG_AMD_BRS_EXT_IBS) += ibs/ibs ibs/ibs_sample decode/ibs_period decode/ibs_memory
 
 obj-m := amd_brs_ext.o
 amd_brs_ext-y := $(parts-y:%=src/%.o)
 
-ccflags-y := -I$(src)/include -I$(obj)/generated \
+ccflags-y := -I$(src)/include -I$(src)/src -I$(obj)/generated \
 	     -DBRS_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)"'
 ccflags-$(CONFIG_AMD_BRS_EXT_BRS) += -DCONFIG_AMD_BRS_EXT_BRS=1
 ccflags-$(CONFIG_AMD_BRS_EXT_LBR) += -DCONFIG_AMD_BRS_EXT_LBR=1
 ccflags-$(CONFIG_AMD_BRS_EXT_IBS) += -DCONFIG_AMD_BRS_EXT_IBS=1
 
-# src/probes/NAME.c asks the kernel's headers one question. If it compiles,
+# src/kernel/probes/NAME.c asks the kernel's headers one question. If it compiles,
 # probes.h defines HAVE_NAME; if not, generated/NAME.log says why.
-probes := $(basename $(notdir $(wildcard $(src)/src/probes/*.c)))
+probes := $(basename $(notdir $(wildcard $(src)/src/kernel/probes/*.c)))
 answers := $(probes:%=generated/%.answer)
 targets += $(answers)
 clean-files := generated
@@ -39,7 +44,7 @@ quiet_cmd_probe = PROBE   $*
 		-Wno-missing-declarations -fsyntax-only $< 2>$(@:.answer=.log);		\
 	then echo "$(pound)define HAVE_$$(echo $* | tr a-z A-Z) 1" >>$@; fi
 
-$(obj)/generated/%.answer: $(src)/src/probes/%.c $(objtree)/include/config/auto.conf FORCE
+$(obj)/generated/%.answer: $(src)/src/kernel/probes/%.c $(objtree)/include/config/auto.conf FORCE
 	$(call if_changed,probe)
 
 $(obj)/generated/probes.h: $(addprefix $(obj)/,$(answers))

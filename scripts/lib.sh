@@ -24,7 +24,7 @@ usage()
 # module_sources: the files that building the module needs.
 module_sources()
 {
-	(cd "$TOP" && find Kbuild dkms.conf include src -path src/cli -prune -o -type f \
+	(cd "$TOP" && find Kbuild dkms.conf include src -type f \
 		! -name '.*' ! -name '*.o' ! -name '*.mod' ! -name '*.mod.c' -print | sort)
 }
 
@@ -42,7 +42,7 @@ install_tools()
 	local objects status=0
 
 	objects=$(mktemp -d)
-	make -s -C "$TOP/src/cli" O="$objects" DESTDIR="$1" PREFIX="$2" install || status=$?
+	make -s -C "$TOP/tools" O="$objects" DESTDIR="$1" PREFIX="$2" install || status=$?
 	rm -r "$objects"
 	((status == 0)) || die "could not build amd-brs-ext, which needs a C compiler and libc's headers"
 	install -D -m 644 -t "$1$2/include/amd_brs_ext" "$TOP"/include/amd_brs_ext/*.h

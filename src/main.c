@@ -2,17 +2,17 @@
 
 #include <linux/module.h>
 
-#include "adopt.h"
-#include "branch.h"
-#include "brs.h"
-#include "carrier.h"
-#include "cpu_pmu.h"
-#include "ibs.h"
-#include "lbr.h"
-#include "log.h"
-#include "pmu.h"
+#include "branch/branch.h"
+#include "branch/brs.h"
+#include "branch/lbr.h"
+#include "branch/session.h"
+#include "event/carrier.h"
+#include "ibs/ibs.h"
+#include "kernel/cpu_pmu.h"
+#include "kernel/log.h"
+#include "pmu/adopt.h"
+#include "pmu/pmu.h"
 #include "power.h"
-#include "session.h"
 
 #define FIRST_ZEN_FAMILY	0x17
 

@@ -7,10 +7,10 @@
 #include <linux/cpu.h>
 #include <linux/suspend.h>
 
-#include "branch.h"
-#include "carrier.h"
+#include "branch/branch.h"
+#include "branch/session.h"
+#include "event/carrier.h"
 #include "power.h"
-#include "session.h"
 
 static enum cpuhp_state hotplug_state;
 

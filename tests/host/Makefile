@@ -6,9 +6,9 @@ ifndef O
 $(error name the output folder: make O=DIR)
 endif
 
-SRC := ../../src
+SRC := ../../src/decode
 CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Werror -fsanitize=address,undefined \
-	  -fno-sanitize-recover=all -D_GNU_SOURCE -Ishim -I$(SRC) -I../programs
+	  -fno-sanitize-recover=all -D_GNU_SOURCE -Ishim -I$(SRC)/.. -I../programs
 PROPERTIES := random_bytes filter_rules ibs_rounds ibs_sources
 
 .PHONY: check

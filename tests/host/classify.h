@@ -2,7 +2,7 @@
 #ifndef CLASSIFY_H
 #define CLASSIFY_H
 
-#include "insn.h"
+#include "decode/insn.h"
 
 /* With @size bytes of @code at the record's from, and nothing mapped behind them. */
 static inline enum brs_branch classify(const u8 *code, unsigned int size, bool is_64bit,

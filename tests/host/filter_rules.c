@@ -2,7 +2,7 @@
 /* The filter's promises, on random runs of a task that enters the kernel and takes signals. */
 #include <string.h>
 
-#include "filter.h"
+#include "decode/filter.h"
 #include "seeded.h"
 
 #define CASES	200000

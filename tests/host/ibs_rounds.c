@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The IBS period rules, on random periods that may change after every round. */
-#include "ibs_period.h"
+#include "decode/ibs_period.h"
 #include "seeded.h"
 
 #define CASES	20000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* IBS data registers, with their bits by number, against what perf should call them. */
-#include "ibs_memory.h"
+#include "decode/ibs_memory.h"
 #include "lib/report.h"
 
 #define LOAD	(BIT(0) | BIT(17) | BIT(18))

@@ -7,8 +7,13 @@ ifndef O
 $(error name the output folder: make O=DIR)
 endif
 
+# The command lends its event library, its workload and its judge.
+TOOLS := ../../tools
+VPATH := $(TOOLS)
+BORROWED := $(patsubst $(TOOLS)/%,%,$(wildcard $(TOOLS)/lib/*.c $(TOOLS)/workloads/*.[cS]))
+
 CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Werror
-CPPFLAGS := -D_GNU_SOURCE -I. -I../../include -I../model -MMD -MP
+CPPFLAGS := -D_GNU_SOURCE -I. -I$(TOOLS) -I../../include -I../model -MMD -MP
 LDFLAGS := -static -pthread
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
@@ -25,7 +30,7 @@ $(PROGRAMS): $(O)/bin/%: $(O)/obj/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(LIBRARY): $(call objects,$(wildcard lib/*.c workloads/*.c) workloads/copies.S)
+$(LIBRARY): $(call objects,$(wildcard lib/*.c workloads/*.c) $(BORROWED))
 	rm -f $@
 	$(AR) rcs $@ $^
 

@@ -5,7 +5,7 @@
 
 #include <asm/perf_regs.h>
 
-#include "sample.h"
+#include "lib/sample.h"
 
 /* The kernel refuses to sample the data segment registers of a 64-bit task. */
 #define ALL_REGISTERS	(((1ULL << PERF_REG_X86_64_MAX) - 1) & ~(0xfULL << PERF_REG_X86_DS))

@@ -3,7 +3,7 @@
 #ifndef LIB_OPEN_H
 #define LIB_OPEN_H
 
-#include "ring.h"
+#include "lib/ring.h"
 
 #define PMU_NAME	"amd_brs_ext"
 

@@ -3,7 +3,7 @@
  * known_edges32: write our struct workload to standard output, read a 32-bit
  * number of laps from standard input, and run them.
  */
-#include "lap.h"
+#include "workloads/lap.h"
 
 #define SYS_EXIT	1
 #define SYS_READ	3

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Zen3 Branch Sampling. When the chosen counter overflows, the CPU holds the
+ * NMI back, records the next 16 branches of any kind, and then lets it go.
+ */
+
+#include <linux/bitfield.h>
+#include <linux/percpu.h>
+#include <asm/nmi.h>
+
+#include "branch/brs.h"
+#include "branch/registers.h"
+#include "kernel/log.h"
+
+#define CPUID_80000008_EBX_BRS	BIT(31)
+#define DEPTH			16
+
+#define CONTROL_BRSMEN		BIT_ULL(2)
+#define CONTROL_ONES		GENMASK_ULL(4, 3)
+#define CONTROL_VB		BIT_ULL(5)
+#define CONTROL_MSROFF		GENMASK_ULL(19, 16)
+#define CONTROL_PMC		GENMASK_ULL(26, 24)
+
+/*
+ * armed is the control value that arms BRS, or 0 while it must stay off. Task
+ * and IRQ code write it before the register, and the NMI rearms only from it.
+ * So an NMI in between may arm BRS early, but never after a stop. drained
+ * belongs to the NMI.
+ */
+struct brs_cpu {
+	u64 armed;
+	bool drained;
+};
+
+static DEFINE_PER_CPU(struct brs_cpu, brs_cpu);
+
+/* The kernel's own driver only ever uses counter 0. Set by any NMI, and never cleared. */
+static bool has_captured[8] __read_mostly = { true };
+
+static void brs_start(u32 wants, int counter, bool intact)
+{
+	u64 control = CONTROL_ONES | CONTROL_BRSMEN | FIELD_PREP(CONTROL_PMC, counter);
+
+	this_cpu_write(brs_cpu.armed, control);
+	brs_wrmsr(MSR_BRANCH_CONTROL, control);
+}
+
+/* Lets a held NMI go. */
+static void brs_stop(void)
+{
+	this_cpu_write(brs_cpu.armed, 0);
+	brs_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ONES);
+}
+
+/* Return: how many slots are filled. Ends a capture that is under way. */
+static unsigned int end_capture(void)
+{
+	u64 control = brs_rdmsr(MSR_BRANCH_CONTROL);
+
+	if (!(control & CONTROL_VB))
+		return 0;
+	if (control & CONTROL_BRSMEN)
+		brs_wrmsr(MSR_BRANCH_CONTROL, (control & ~CONTROL_BRSMEN) | CONTROL_ONES);
+	return FIELD_GET(CONTROL_MSROFF, control) ?: DEPTH;
+}
+
+/* Every CPU with BRS has 48-bit addresses. What lies above them is reserved or unknown. */
+static __always_inline u64 read_address(u32 msr)
+{
+	u64 low, high;
+
+	asm volatile("rdmsr" : "=a" (low), "=d" (high) : "c" (msr));
+	return (u64)(s16)high << 32 | low;
+}
+
+static int brs_read(struct brs_stack *stack, bool with_history)
+{
+	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
+	struct brs_record *record = stack->records;
+	unsigned int nr, msr;
+	u64 ends = 0;
+	bool *proven;
+
+	if (!cpu->armed)
+		return 0;
+	nr = end_capture();
+	proven = &has_captured[FIELD_GET(CONTROL_PMC, cpu->armed)];
+	if (!nr)
+		return *proven ? 0 : -ENODATA;
+	if (!*proven)
+		*proven = true;
+
+	cpu->drained = true;
+	for (msr = MSR_BRANCH_TO(nr - 1); msr > MSR_BRANCH_FROM(0); record++) {
+		u64 to = read_address(msr--);
+		u64 from = read_address(msr--);
+
+		*record = (struct brs_record) { .from = from, .to = to };
+		ends |= from | to;
+	}
+	memset(stack->branches, BRS_UNTYPED, DEPTH);
+	stack->contents = BIT(BRS_UNTYPED) | (brs_in_kernel(ends) ? BRS_MAY_TOUCH_KERNEL : 0);
+	return nr;
+}
+
+static void brs_explain_no_data(void)
+{
+	brs_explain("BRS captures nothing from counter %llu; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
+		    FIELD_GET(CONTROL_PMC, this_cpu_ptr(&brs_cpu)->armed));
+}
+
+/*
+ * Rearming last keeps the NMI's own branches out. A capture that nobody read
+ * goes too: the next sample would take it for its own.
+ */
+static int brs_after_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
+
+	if (cpu->armed && (cpu->drained || end_capture()))
+		brs_wrmsr(MSR_BRANCH_CONTROL, cpu->armed);
+	cpu->drained = false;
+	return NMI_DONE;
+}
+
+static const struct brs_backend backend = {
+	.name		= "brs",
+	.depth		= DEPTH,
+	.max_samplers	= 1,
+	.min_period	= DEPTH + 1,
+	.follows_counter = true,
+	.samples_kernel	= true,
+	.start		= brs_start,
+	.stop		= brs_stop,
+	.read		= brs_read,
+	.explain_no_data = brs_explain_no_data,
+	.after_nmi	= brs_after_nmi,
+};
+
+const struct brs_backend *brs_brs_probe(void)
+{
+	if (boot_cpu_data.x86 != 0x19 || !(cpuid_ebx(0x80000008) & CPUID_80000008_EBX_BRS))
+		return NULL;
+	return brs_has_control_register() ? &backend : NULL;
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * History belongs to the task and not to an event: perf swaps events between
+ * threads, and a CPU's event sees tasks that no event names.
+ */
+
+#include <linux/hashtable.h>
+#include <linux/irq_work.h>
+#include <linux/mm_types.h>
+#include <linux/slab.h>
+#include <trace/events/sched.h>
+
+#include "branch/history.h"
+#include "branch/lbr.h"
+#include "kernel/hook.h"
+
+/* Readers hold RCU or have interrupts off. The lock nests inside the scheduler's. */
+static DEFINE_HASHTABLE(histories, 12);
+static DEFINE_RAW_SPINLOCK(histories_lock);
+
+static DEFINE_MUTEX(users_lock);
+static unsigned int users;
+
+/*
+ * Nothing may be allocated in the middle of a switch, so each CPU keeps one
+ * history ready. The switch takes it, and the irq_work, which runs before the
+ * next switch, replaces it.
+ */
+struct spare {
+	struct brs_history *history;
+	struct irq_work refill;
+};
+
+static DEFINE_PER_CPU(struct spare, spare);
+
+static struct brs_history *allocate(gfp_t gfp)
+{
+	struct brs_history *history;
+
+	return kzalloc(struct_size(history, records, brs_backend->depth), gfp);
+}
+
+static void refill(struct irq_work *work)
+{
+	struct spare *mine = container_of(work, struct spare, refill);
+
+	if (!READ_ONCE(mine->history))
+		WRITE_ONCE(mine->history, allocate(GFP_ATOMIC | __GFP_NOWARN));
+}
+
+struct brs_history *brs_history_find(const struct task_struct *task)
+{
+	struct brs_history *history;
+
+	hash_for_each_possible_rcu(histories, history, node, (unsigned long)task, true)
+		if (history->task == task)
+			return history;
+	return NULL;
+}
+
+/* Return: NULL if memory is short, and then the task starts afresh. */
+struct brs_history *brs_history_claim(const struct task_struct *task)
+{
+	struct brs_history *history = brs_history_find(task);
+	struct spare *mine = this_cpu_ptr(&spare);
+
+	if (history)
+		return history;
+
+	history = xchg(&mine->history, NULL);
+	irq_work_queue(&mine->refill);
+	if (history) {
+		history->task = task;
+		raw_spin_lock(&histories_lock);
+		hash_add_rcu(histories, &history->node, (unsigned long)task);
+		raw_spin_unlock(&histories_lock);
+	}
+	return history;
+}
+
+static void discard(struct brs_history *history)
+{
+	unsigned long flags;
+	bool ours;
+
+	raw_spin_lock_irqsave(&histories_lock, flags);
+	ours = hash_hashed(&history->node);
+	hash_del_rcu(&history->node);
+	raw_spin_unlock_irqrestore(&histories_lock, flags);
+	if (ours)
+		kfree_rcu(history, rcu);
+}
+
+void brs_history_forget(const struct task_struct *task)
+{
+	struct brs_history *history;
+
+	rcu_read_lock();
+	history = brs_history_find(task);
+	if (history)
+		discard(history);
+	rcu_read_unlock();
+}
+
+/* After the task's last switch, and before its address can be used again. */
+static void on_task_free(void *data, struct task_struct *task)
+{
+	brs_history_forget(task);
+}
+
+static struct brs_hook free_hook = { "sched_process_free", on_task_free };
+
+static void tear_down(void)
+{
+	struct brs_history *history;
+	unsigned int bucket;
+	int cpu;
+
+	brs_hook_detach(&free_hook);
+	rcu_read_lock();
+	hash_for_each_rcu(histories, bucket, history, node)
+		discard(history);
+	rcu_read_unlock();
+
+	for_each_possible_cpu(cpu) {
+		irq_work_sync(&per_cpu(spare, cpu).refill);
+		kfree(xchg(&per_cpu(spare, cpu).history, NULL));
+	}
+}
+
+static int set_up(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		init_irq_work(&per_cpu(spare, cpu).refill, refill);
+		per_cpu(spare, cpu).history = allocate(GFP_KERNEL);
+		if (!per_cpu(spare, cpu).history)
+			return -ENOMEM;
+	}
+	check_trace_callback_type_sched_process_free(on_task_free);
+	return brs_hook_attach(&free_hook);
+}
+
+int brs_history_get(void)
+{
+	int err = 0;
+
+	mutex_lock(&users_lock);
+	if (!users)
+		err = set_up();
+	if (err)
+		tear_down();
+	else
+		users++;
+	mutex_unlock(&users_lock);
+	return err;
+}
+
+void brs_history_put(void)
+{
+	mutex_lock(&users_lock);
+	if (!--users)
+		tear_down();
+	mutex_unlock(&users_lock);
+}

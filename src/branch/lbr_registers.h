@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BRS_LBR_REGISTERS_H
+#define BRS_LBR_REGISTERS_H
+
+#include "branch/registers.h"
+
+#define CPUID_PERFMON			0x80000022
+#define CPUID_PERFMON_EAX_V2		BIT(0)
+#define CPUID_PERFMON_EAX_LBR		BIT(1)
+#define CPUID_PERFMON_EAX_FREEZE	BIT(2)
+#define CPUID_PERFMON_EBX_DEPTH		GENMASK(9, 4)
+
+#define CONTROL_LBR_ENABLE		BIT_ULL(6)
+
+/* A set bit suppresses. Privilege goes by the target. */
+#define MSR_LBR_SELECT_V2		0xc000010e
+#define SELECT_KERNEL			BIT(0)
+#define SELECT_USER			BIT(1)
+#define SELECT_COND			BIT(2)
+#define SELECT_CALL			BIT(3)
+#define SELECT_IND_CALL			BIT(4)
+#define SELECT_RET			BIT(5)
+#define SELECT_IND_JUMP			BIT(6)
+#define SELECT_JUMP			BIT(7)
+#define SELECT_FAR			BIT(8)
+#define SELECT_ALL			GENMASK(8, 0)
+
+#define FROM_MISPREDICTED		BIT_ULL(63)
+#define TO_FLAGS_SHIFT			61		/* the erratum 1452 bit, and these: */
+#define TO_SPEC				BIT_ULL(62)
+#define TO_VALID			BIT_ULL(63)
+
+#define MSR_GLOBAL_STATUS_CLEAR		0xc0000302
+#define STATUS_OVERFLOWS		GENMASK_ULL(5, 0)
+#define STATUS_LBR_FROZEN		BIT_ULL(58)
+
+/* Entries may be written only while recording is off. */
+static inline void brs_lbr_mark(void)
+{
+	brs_wrmsr(MSR_BRANCH_TO(0), 0);
+}
+
+static inline void brs_lbr_wipe(unsigned int depth)
+{
+	unsigned int i;
+
+	for (i = 0; i < depth; i++) {
+		brs_wrmsr(MSR_BRANCH_FROM(i), 0);
+		brs_wrmsr(MSR_BRANCH_TO(i), 0);
+	}
+}
+
+bool brs_lbr_marker_works(unsigned int depth);
+
+#endif

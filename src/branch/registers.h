@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What BRS and LBRv2 have in common. The control register's layout is not among it. */
+#ifndef BRS_REGISTERS_H
+#define BRS_REGISTERS_H
+
+#include "kernel/compat.h"
+
+#define MSR_BRANCH_CONTROL	0xc000010f
+#define MSR_BRANCH_FROM(i)	(0xc0010300 + 2 * (i))
+#define MSR_BRANCH_TO(i)	(0xc0010301 + 2 * (i))
+
+/* A hypervisor may pass on a CPUID bit without the registers. */
+static inline bool brs_has_control_register(void)
+{
+	u64 value;
+
+	return !brs_rdmsr_safe(MSR_BRANCH_CONTROL, &value);
+}
+
+#endif

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* LBR records outside a PMI, for other modules and for BPF programs. */
+
+#include <linux/export.h>
+#include <amd_brs_ext/snapshot.h>
+
+#include "branch/lbr.h"
+#include "branch/lbr_registers.h"
+#include "branch/text.h"
+#include "decode/filter.h"
+#include "kernel/symbols.h"
+
+/* The public header has to stand alone. */
+static_assert(AMD_BRS_EXT_MSR_CONTROL == MSR_BRANCH_CONTROL);
+static_assert(AMD_BRS_EXT_LBR_ENABLE == CONTROL_LBR_ENABLE);
+
+/* True at first, so that a caller's object code has no jump in the way. */
+struct static_key_true amd_brs_ext_has_lbr = STATIC_KEY_TRUE_INIT;
+EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
+
+/* Used with interrupts off and LBR stopped, so a snapshot from NMI finds nothing to read. */
+static DEFINE_PER_CPU(struct brs_stack, snapshot_stack);
+
+static struct brs_bpf_slot bpf_slot;
+static bool serves_bpf;
+
+unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
+{
+	struct brs_filter filter = brs_lbr_current_filter();
+	struct brs_stack *stack = this_cpu_ptr(&snapshot_stack);
+	bool complete;
+
+	stack->nr = brs_lbr_read_stack(stack->records, &complete);
+	brs_text_classify(stack, filter.kernel, false);
+	brs_filter_apply(&filter, stack);
+	max = min_t(u64, max, stack->nr);
+	memcpy(entries, stack->records, max * sizeof(*entries));
+	return max;
+}
+EXPORT_SYMBOL_GPL(amd_brs_ext_read_stopped);
+
+static notrace int bpf_snapshot(struct perf_branch_entry *entries, unsigned int max)
+{
+	return amd_brs_ext_snapshot(entries, max);
+}
+
+void brs_snapshot_init(void)
+{
+	if (!brs_records_always()) {
+		static_branch_disable(&amd_brs_ext_has_lbr);
+		return;
+	}
+	serves_bpf = brs_symbols_find_bpf_slot(&bpf_slot);
+	if (serves_bpf)
+		__static_call_update(bpf_slot.key, bpf_slot.trampoline, bpf_snapshot);
+}
+
+void brs_snapshot_exit(void)
+{
+	if (!serves_bpf)
+		return;
+	__static_call_update(bpf_slot.key, bpf_slot.trampoline, bpf_slot.empty);
+
+	/* Programs run under one or the other, as they may sleep or not. */
+	synchronize_rcu();
+	synchronize_rcu_tasks_trace();
+}

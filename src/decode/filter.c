@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Uses no kernel state. */
+
+#include <linux/kernel.h>
+
+#include "decode/filter.h"
+
+#define MAX_INSN_BYTES	15
+
+static const struct {
+	u64 bit;
+	u16 branches;
+} selectors[] = {
+	{ PERF_SAMPLE_BRANCH_ANY,	 BRS_ANY_BRANCH },
+	{ PERF_SAMPLE_BRANCH_ANY_CALL,	 BIT(BRS_CALL) | BIT(BRS_IND_CALL) | BRS_KERNEL_ENTRIES },
+	{ PERF_SAMPLE_BRANCH_ANY_RETURN, BIT(BRS_RET) | BRS_KERNEL_EXITS },
+	{ PERF_SAMPLE_BRANCH_IND_CALL,	 BIT(BRS_IND_CALL) },
+	{ PERF_SAMPLE_BRANCH_CALL,	 BIT(BRS_CALL) },
+	{ PERF_SAMPLE_BRANCH_COND,	 BIT(BRS_COND) },
+	{ PERF_SAMPLE_BRANCH_IND_JUMP,	 BIT(BRS_IND_JUMP) },
+};
+
+static const u8 perf_types[BRS_NO_BRANCH] = {
+	[BRS_UNTYPED]	= PERF_BR_UNKNOWN,
+	[BRS_COND]	= PERF_BR_COND,
+	[BRS_JUMP]	= PERF_BR_UNCOND,
+	[BRS_IND_JUMP]	= PERF_BR_IND,
+	[BRS_CALL]	= PERF_BR_CALL,
+	[BRS_IND_CALL]	= PERF_BR_IND_CALL,
+	[BRS_RET]	= PERF_BR_RET,
+	[BRS_SYSCALL]	= PERF_BR_SYSCALL,
+	[BRS_SYSRET]	= PERF_BR_SYSRET,
+	[BRS_INT]	= PERF_BR_UNKNOWN,
+	[BRS_IRET]	= BRS_BR_ERET,
+	[BRS_IRQ]	= BRS_BR_IRQ,
+};
+
+/* Return: the bits of @branch_sample_type that cannot be honoured. */
+u64 brs_filter_parse(struct brs_filter *filter, u64 branch_sample_type)
+{
+	u64 known = PERF_SAMPLE_BRANCH_PLM_ALL | PERF_SAMPLE_BRANCH_TYPE_SAVE |
+		    BRS_SAMPLE_BRANCH_PRIV_SAVE | PERF_SAMPLE_BRANCH_HW_INDEX |
+		    PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES;
+	unsigned int i;
+
+	*filter = (struct brs_filter) {
+		.user = branch_sample_type & PERF_SAMPLE_BRANCH_USER,
+		.kernel = branch_sample_type & PERF_SAMPLE_BRANCH_KERNEL,
+		.save_type = branch_sample_type & PERF_SAMPLE_BRANCH_TYPE_SAVE,
+		.save_priv = branch_sample_type & BRS_SAMPLE_BRANCH_PRIV_SAVE,
+	};
+	for (i = 0; i < ARRAY_SIZE(selectors); i++) {
+		known |= selectors[i].bit;
+		if (branch_sample_type & selectors[i].bit)
+			filter->branches |= selectors[i].branches;
+	}
+	if (!filter->branches)
+		filter->branches = BRS_ANY_BRANCH;
+	return branch_sample_type & ~known;
+}
+
+/*
+ * A hidden trip through the kernel leaves no gap, unless the task came back
+ * somewhere else, as it does for a signal. Could @older have led to @resumed?
+ */
+static bool leads_to(const struct brs_record *older, u64 resumed)
+{
+	if (!brs_in_kernel(older->to))
+		return brs_runs_on_to(older, resumed);
+	return brs_in_kernel(older->from) || resumed - older->from <= MAX_INSN_BYTES;
+}
+
+/* Return: how many records are left. */
+static unsigned int sift(const struct brs_filter *filter, struct brs_stack *stack)
+{
+	bool gapless = brs_filter_is_gapless(filter);
+	unsigned int i, kept = 0;
+	u64 resumed = 0;
+
+	for (i = 0; i < stack->nr; i++) {
+		const struct brs_record record = stack->records[i];
+		bool to_kernel = brs_in_kernel(record.to);
+
+		if (resumed) {
+			if (!leads_to(&record, resumed))
+				break;
+			if (!to_kernel)
+				resumed = 0;
+		}
+		if (!filter->kernel && brs_in_kernel(record.from | record.to)) {
+			if (!to_kernel && gapless && kept)
+				resumed = record.to;
+			continue;
+		}
+		if (!(filter->branches >> stack->branches[i] & 1) ||
+		    (!filter->user && !to_kernel)) {
+			if (gapless && kept)
+				break;
+			continue;
+		}
+
+		stack->branches[kept] = stack->branches[i];
+		stack->records[kept++] = record;
+
+		/* What came before an entry to the kernel ran in user mode. */
+		if (!filter->user && gapless && !brs_in_kernel(record.from))
+			break;
+	}
+	return kept;
+}
+
+/**
+ * brs_filter_apply() - leave on a stack only what an event may see
+ * @filter: the event's filter
+ * @stack: with the kind of every record that the filter's privilege allows
+ *
+ * Converters count the code between two neighbours as executed. So a gapless
+ * filter ends the stack where it would have to leave out a real branch.
+ */
+void brs_filter_apply(const struct brs_filter *filter, struct brs_stack *stack)
+{
+	u32 allowed = filter->branches | (filter->kernel ? BRS_MAY_TOUCH_KERNEL : 0);
+	unsigned int i, nr;
+
+	if (stack->contents & ~allowed || !filter->user)
+		stack->nr = sift(filter, stack);
+
+	nr = stack->nr;
+	if (filter->save_type)
+		for (i = 0; i < nr; i++)
+			stack->records[i].flags |=
+				perf_types[stack->branches[i]] << BRS_RECORD_TYPE_SHIFT;
+	if (filter->save_priv)
+		for (i = 0; i < nr; i++)
+			stack->records[i].flags |= brs_in_kernel(stack->records[i].to) ?
+						   BRS_RECORD_TO_KERNEL : BRS_RECORD_TO_USER;
+}

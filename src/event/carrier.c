@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "event/carrier.h"
+#include "kernel/compat.h"
+#include "kernel/cpu_pmu.h"
+
+#define NR_SLOTS	(BRS_CORE_COUNTERS + 2)
+#define THROTTLED	U64_MAX		/* in hw.interrupts */
+#define UNASSIGNED	(-1)		/* in hw.last_cpu */
+#define NO_SUCH_COUNTER	(X86_PMC_IDX_MAX - 1)
+
+/* Any period that every unit takes: it only has to make the carrier a sampling event. */
+#define SOME_PERIOD	0x10000
+
+static struct {
+	struct pmu *pmu;
+	/* Its own, even while coexist.c stands in for them. */
+	int (*add)(struct perf_event *counter, int flags);
+	void (*del)(struct perf_event *counter, int flags);
+	unsigned int first, end;	/* its slots */
+} units[BRS_NR_UNITS] __ro_after_init;
+
+static unsigned int nr_slots __ro_after_init;
+
+/* See struct brs_carrier. An event's hw.idx is its slot, or -1. */
+struct carrier_cpu {
+	struct brs_carrier slots[NR_SLOTS];
+	struct irq_work catch_up;
+	bool powered_down;
+};
+
+static DEFINE_PER_CPU(struct carrier_cpu, carrier_cpu);
+
+/* perf counts an event as active just before add and just after del. */
+struct brs_carrier *brs_carrier_of(struct perf_event *event)
+{
+	int slot = READ_ONCE(event->hw.idx);
+
+	return slot < 0 ? NULL : &this_cpu_ptr(&carrier_cpu)->slots[slot];
+}
+
+/* hw.prev_count gathers the same, for a kind that wants the count between samples. */
+static void collect(struct brs_carrier *carrier)
+{
+	u64 counted = local64_xchg(&carrier->counter->count, 0);
+
+	local64_add(counted, &carrier->event->count);
+	local64_add(counted, &carrier->event->hw.prev_count);
+}
+
+static bool may_run(struct brs_carrier *carrier)
+{
+	return !carrier->event->hw.state && !__this_cpu_read(carrier_cpu.powered_down);
+}
+
+static void prepare_to_run(struct brs_carrier *carrier)
+{
+	carrier->ops->load(carrier);
+	carrier->counter->attr.sample_period = SOME_PERIOD;
+	WRITE_ONCE(carrier->live, true);
+}
+
+/*
+ * Make perf ignore the counter's overflows, so that no NMI can throttle and stop
+ * it while the driver is doing the same.
+ */
+static void prepare_to_stop(struct brs_carrier *carrier)
+{
+	WRITE_ONCE(carrier->live, false);
+	WRITE_ONCE(carrier->counter->hw.sample_period, BRS_QUIET_PERIOD);
+	WRITE_ONCE(carrier->counter->attr.sample_period, 0);
+}
+
+void brs_carrier_halt(struct brs_carrier *carrier)
+{
+	if (!carrier->live)
+		return;
+	prepare_to_stop(carrier);
+	carrier->counter->pmu->stop(carrier->counter, PERF_EF_UPDATE);
+	carrier->ops->unload(carrier);
+	collect(carrier);
+}
+
+/* With the PMU disabled, BRS is off and an NMI that was on its way has arrived. */
+static void restart(struct brs_carrier *carrier, bool new_period)
+{
+	struct pmu *pmu = carrier->counter->pmu;
+
+	brs_unexported(perf_pmu_disable)(pmu);
+	WRITE_ONCE(carrier->stale, false);
+	brs_carrier_halt(carrier);
+	if (new_period)
+		local64_set(&carrier->event->hw.period_left, 0);
+	if (may_run(carrier)) {
+		prepare_to_run(carrier);
+		pmu->start(carrier->counter, PERF_EF_RELOAD);
+	}
+	brs_unexported(perf_pmu_enable)(pmu);
+}
+
+static void restart_later(struct brs_carrier *carrier)
+{
+	WRITE_ONCE(carrier->stale, true);
+	irq_work_queue(&this_cpu_ptr(&carrier_cpu)->catch_up);
+}
+
+static void restart_bound(bool only_stale)
+{
+	struct brs_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+
+	for (carrier = slots; carrier < slots + nr_slots; carrier++)
+		if (carrier->event && (carrier->stale || !only_stale))
+			restart(carrier, false);
+}
+
+static void catch_up(struct irq_work *work)
+{
+	restart_bound(true);
+}
+
+/* Counters lose their contents in a system sleep. */
+void brs_carriers_power(bool on)
+{
+	__this_cpu_write(carrier_cpu.powered_down, !on);
+	restart_bound(false);
+}
+
+/*
+ * A sample reads, and may throttle, the whole group. Another hardware PMU's
+ * members expect to be safe from that while perf is at work on them.
+ */
+static bool group_is_changing(struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader;
+
+	return leader->nr_siblings && !(leader->group_caps & PERF_EV_CAP_SOFTWARE) &&
+	       raw_spin_is_locked(&event->ctx->lock);
+}
+
+static void overflow(struct perf_event *counter, struct perf_sample_data *data,
+		     struct pt_regs *regs)
+{
+	struct brs_carrier *carrier = counter->overflow_handler_context;
+	struct perf_event *event = carrier->event;
+
+	if (unlikely(event->hw.state || group_is_changing(event)))
+		restart_later(carrier);
+	collect(carrier);
+	carrier->ops->overflow(carrier, data, regs);
+
+	/*
+	 * Only the event may be throttled, since perf would never restart the
+	 * carrier. At one sample a tick it is anyway, and then so is an event
+	 * that samples.
+	 */
+	if (unlikely(counter->hw.interrupts == THROTTLED || !is_sampling_event(event)))
+		restart_later(carrier);
+	counter->hw.interrupts = 0;
+	if (unlikely(carrier->stale || !carrier->live))
+		counter->hw.sample_period = BRS_QUIET_PERIOD;
+}
+
+/* Return: NULL if the hardware is busy. For a core counter, disable the cpu PMU first. */
+struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_carrier_ops *ops)
+{
+	const struct brs_request *request = brs_request_of(event);
+	struct brs_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	unsigned int slot = units[request->unit].first;
+	struct perf_event *counter;
+
+	lockdep_assert_irqs_disabled();
+	while (slots[slot].event)
+		if (++slot == units[request->unit].end)
+			return NULL;
+	carrier = &slots[slot];
+	counter = carrier->counter;
+	if (!counter)
+		return NULL;
+
+	counter->hw.config = request->hw_config;
+	counter->hw.flags = request->hw_flags;
+	/* The driver would stick to the last counter. Let a new event have the lowest free one. */
+	if (!event->total_time_running)
+		counter->hw.idx = -1;
+	if (event->group_leader->nr_siblings)
+		counter->hw.last_cpu = UNASSIGNED;
+
+	carrier->event = event;
+	carrier->ops = ops;
+	carrier->stale = false;
+	if (may_run(carrier))
+		prepare_to_run(carrier);
+	WRITE_ONCE(event->hw.idx, slot);
+	if (!units[request->unit].add(counter, carrier->live ? PERF_EF_START : 0))
+		return carrier;
+
+	WRITE_ONCE(event->hw.idx, -1);
+	carrier->live = false;
+	carrier->event = NULL;
+	return NULL;
+}
+
+void brs_carrier_del(struct perf_event *event)
+{
+	struct brs_carrier *carrier = brs_carrier_of(event);
+	bool was_live = carrier->live;
+
+	prepare_to_stop(carrier);
+
+	/*
+	 * If a group fails half way, we can be here before the cpu PMU has been
+	 * enabled and has picked a counter. It would stop the one that we had last.
+	 */
+	if (carrier->counter->hw.last_cpu == UNASSIGNED)
+		carrier->counter->hw.idx = NO_SUCH_COUNTER;
+	units[brs_request_of(event)->unit].del(carrier->counter, 0);
+	WRITE_ONCE(event->hw.idx, -1);
+	if (was_live)
+		carrier->ops->unload(carrier);
+	collect(carrier);
+	carrier->event = NULL;
+}
+
+/* With PERF_EF_UPDATE, perf is adjusting the period and calls start at once. */
+void brs_carrier_stop(struct perf_event *event, int flags)
+{
+	struct brs_carrier *carrier = brs_carrier_of(event);
+
+	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED);
+	if (!carrier)
+		return;
+	if (!(flags & PERF_EF_UPDATE))
+		restart_later(carrier);
+	else if (!in_nmi() && carrier->live)
+		carrier->ops->update(carrier);
+}
+
+/* A counter that never really stopped is left alone, unless perf has cut its period short. */
+void brs_carrier_start(struct perf_event *event)
+{
+	struct brs_carrier *carrier = brs_carrier_of(event);
+	bool new_period = !local64_read(&event->hw.period_left);
+
+	WRITE_ONCE(event->hw.state, 0);
+	if (carrier && !in_nmi() && (new_period || !carrier->live || carrier->stale))
+		restart(carrier, new_period);
+}
+
+void brs_carrier_read(struct perf_event *event)
+{
+	struct brs_carrier *carrier = brs_carrier_of(event);
+
+	if (!carrier || !carrier->live)
+		return;
+	/* Until the driver starts it, the counter that it names is someone else's. */
+	if (!carrier->counter->hw.state)
+		carrier->counter->pmu->read(carrier->counter);
+	collect(carrier);
+}
+
+void brs_carriers_provide(enum brs_unit unit, struct pmu *pmu, unsigned int per_cpu)
+{
+	units[unit].pmu = pmu;
+	units[unit].add = pmu->add;
+	units[unit].del = pmu->del;
+	units[unit].first = nr_slots;
+	nr_slots += per_cpu;
+	units[unit].end = nr_slots;
+}
+
+/* Return: NULL if the unit is not available. */
+struct pmu *brs_carriers_pmu(enum brs_unit unit)
+{
+	return units[unit].pmu;
+}
+
+/* The local CPU's, which leads to that CPU's perf context. */
+struct perf_event *brs_carriers_first_core(void)
+{
+	return this_cpu_ptr(&carrier_cpu)->slots[units[BRS_UNIT_CORE].first].counter;
+}
+
+/* Return: how many core counters we hold here, and in @flexible an event that may lose its. */
+unsigned int brs_carriers_on_core(struct perf_event **flexible)
+{
+	struct brs_carrier *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	unsigned int slot, nr = 0;
+
+	*flexible = NULL;
+	for (slot = units[BRS_UNIT_CORE].first; slot < units[BRS_UNIT_CORE].end; slot++) {
+		struct perf_event *event = slots[slot].event;
+
+		if (!event)
+			continue;
+		nr += brs_counters_for(slots[slot].counter->hw.config);
+		if (!event->group_leader->attr.pinned)
+			*flexible = event;
+	}
+	return nr;
+}
+
+static int create(struct brs_carrier *carrier, enum brs_unit unit, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = units[unit].pmu->type,
+		.size = sizeof(attr),
+		.sample_period = SOME_PERIOD,
+		.disabled = 1,
+		/* Or no guest could be given the counters. IBS takes no such flag. */
+		.exclude_guest = unit == BRS_UNIT_CORE,
+	};
+	struct perf_event *counter;
+
+	counter = perf_event_create_kernel_counter(&attr, cpu, NULL, overflow, carrier);
+	if (IS_ERR(counter))
+		return PTR_ERR(counter);
+	counter->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	WRITE_ONCE(carrier->counter, counter);
+	return 0;
+}
+
+/* Whenever @cpu comes up. They stay when it goes down. */
+int brs_carriers_create(int cpu)
+{
+	struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);
+	unsigned int unit, slot;
+	int err = 0;
+
+	if (!mine->catch_up.func)
+		mine->catch_up = BRS_HARD_IRQ_WORK(catch_up);
+	for (unit = 0; unit < BRS_NR_UNITS; unit++)
+		for (slot = units[unit].first; slot < units[unit].end && !err; slot++)
+			if (!mine->slots[slot].counter)
+				err = create(&mine->slots[slot], unit, cpu);
+	return err;
+}
+
+void brs_carriers_destroy(void)
+{
+	unsigned int slot;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);
+
+		irq_work_sync(&mine->catch_up);
+		for (slot = 0; slot < nr_slots; slot++)
+			if (mine->slots[slot].counter)
+				perf_event_release_kernel(mine->slots[slot].counter);
+	}
+}
