@@ -12,7 +12,7 @@ $(foreach part,BRS LBR IBS,$(if $(filter y n,$(CONFIG_AMD_BRS_EXT_$(part))),, \
 
 parts-y := main power \
 	   $(addprefix pmu/,pmu sysfs adopt group) \
-	   $(addprefix branch/,sampler session coexist guest branch text) \
+	   $(addprefix branch/,sampler hooks coexist guest branch text) \
 	   $(addprefix event/,carrier sample tally) \
 	   decode/filter \
 	   $(addprefix kernel/,cpu_pmu retry hook nmi symbols)
@@ -25,7 +25,7 @@ obj-m := amd_brs_ext.o
 amd_brs_ext-y := $(parts-y:%=src/%.o)
 
 ccflags-y := -I$(src)/include -I$(src)/src -I$(obj)/generated \
-	     -DBRS_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)"'
+	     -DABX_VERSION='"$(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)"'
 ccflags-$(CONFIG_AMD_BRS_EXT_BRS) += -DCONFIG_AMD_BRS_EXT_BRS=1
 ccflags-$(CONFIG_AMD_BRS_EXT_LBR) += -DCONFIG_AMD_BRS_EXT_LBR=1
 ccflags-$(CONFIG_AMD_BRS_EXT_IBS) += -DCONFIG_AMD_BRS_EXT_IBS=1

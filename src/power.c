@@ -8,7 +8,7 @@
 #include <linux/suspend.h>
 
 #include "branch/branch.h"
-#include "branch/session.h"
+#include "branch/hooks.h"
 #include "event/carrier.h"
 #include "power.h"
 
@@ -19,25 +19,25 @@ static bool sleeping;
 
 static void power_down(void *unused)
 {
-	brs_carriers_power(false);
-	brs_branch_give_up(BRS_PAUSE_POWER);
+	abx_carriers_power(false);
+	abx_branch_yield(ABX_PAUSE_POWER);
 }
 
 static void power_up(void *unused)
 {
-	brs_branch_resume(BRS_PAUSE_POWER);
-	brs_carriers_power(true);
+	abx_branch_resume(ABX_PAUSE_POWER);
+	abx_carriers_power(true);
 }
 
 static int on_online(unsigned int cpu)
 {
-	int err = brs_carriers_create(cpu);
+	int err = abx_carriers_create(cpu);
 
 	if (err)
 		return err;
 	local_irq_disable();
-	if (brs_backend)
-		brs_session_begin_on_cpu(NULL);
+	if (abx_backend)
+		abx_hooks_begin_on_cpu(NULL);
 	if (!sleeping)
 		power_up(NULL);
 	local_irq_enable();
@@ -70,7 +70,7 @@ static int on_sleep(struct notifier_block *block, unsigned long action, void *da
 static struct notifier_block sleep_notifier = { .notifier_call = on_sleep };
 
 /* Also gives each CPU its carriers. */
-int brs_power_init(void)
+int abx_power_init(void)
 {
 	int ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/amd_brs_ext:online", on_online,
 				    on_offline);
@@ -86,13 +86,13 @@ int brs_power_init(void)
 remove_state:
 	cpuhp_remove_state_nocalls(hotplug_state);
 destroy_carriers:
-	brs_carriers_destroy();
+	abx_carriers_destroy();
 	return ret;
 }
 
-void brs_power_exit(void)
+void abx_power_exit(void)
 {
 	unregister_pm_notifier(&sleep_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);
-	brs_carriers_destroy();
+	abx_carriers_destroy();
 }

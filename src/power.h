@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef BRS_POWER_H
-#define BRS_POWER_H
+#ifndef ABX_POWER_H
+#define ABX_POWER_H
 
-int brs_power_init(void);
-void brs_power_exit(void);
+int abx_power_init(void);
+void abx_power_exit(void);
 
 #endif

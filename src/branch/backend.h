@@ -1,35 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What branch.c asks of BRS and of LBRv2. */
-#ifndef BRS_BACKEND_H
-#define BRS_BACKEND_H
+#ifndef ABX_BACKEND_H
+#define ABX_BACKEND_H
 
 #include <linux/sched.h>
 
 #include "decode/record.h"
 
-/* What an event needs recorded: a bit for each enum brs_branch, and these. */
-#define BRS_WANT_USER		BIT(16)
-#define BRS_WANT_KERNEL		BIT(17)
-#define BRS_WANT_PMI		BIT(18)		/* it reads at a counter's overflow */
-#define BRS_WANT_HISTORY	BIT(19)
-#define BRS_WANT_ALL_TASKS	BIT(20)
-#define BRS_WANT_UNBROKEN	BIT(21)		/* nothing from before a stop */
+/* What an event needs recorded: a bit for each enum abx_branch, and these. */
+#define ABX_NEED_USER		BIT(16)
+#define ABX_NEED_KERNEL		BIT(17)
+#define ABX_NEED_PMI		BIT(18)		/* it reads at a counter's overflow */
+#define ABX_NEED_HISTORY	BIT(19)
+#define ABX_NEED_ALL_TASKS	BIT(20)
+#define ABX_NEED_UNBROKEN	BIT(21)		/* nothing from before a stop */
 
 /* Why the hardware is off although an event is on the CPU. */
-enum brs_pause {
-	BRS_PAUSE_FOREIGN	= BIT(0),	/* the kernel's own driver has it */
-	BRS_PAUSE_POWER		= BIT(1),	/* the CPU is about to lose its registers */
-	BRS_PAUSE_GUEST		= BIT(2),
-	BRS_PAUSE_LEAVING	= BIT(3),	/* perf is about to remove every event */
-	BRS_PAUSE_IDLE		= BIT(4),
-	BRS_PAUSE_PMU		= BIT(5),	/* the counter that it follows may move */
+enum abx_pause {
+	ABX_PAUSE_FOREIGN	= BIT(0),	/* the kernel's own driver has it */
+	ABX_PAUSE_POWER		= BIT(1),	/* the CPU is about to lose its registers */
+	ABX_PAUSE_GUEST		= BIT(2),
+	ABX_PAUSE_LEAVING	= BIT(3),	/* perf is about to remove every event */
+	ABX_PAUSE_IDLE		= BIT(4),
+	ABX_PAUSE_PMU		= BIT(5),	/* the counter that it follows may move */
 };
 
 /*
  * The operations work on the local CPU, with interrupts off. read, explain_no_data
  * and after_nmi run in NMI, and so may interrupt any of the others.
  */
-struct brs_backend {
+struct abx_backend {
 	const char *name;
 	unsigned int depth;
 	unsigned int max_samplers;	/* at once on a CPU */
@@ -39,7 +39,7 @@ struct brs_backend {
 	bool samples_kernel;		/* kernel branches survive until the PMI handler */
 
 	/* Begin on an empty stack, or with @intact on the one that is there. */
-	void (*start)(u32 wants, int counter, bool intact);
+	void (*start)(u32 needs, int counter, bool intact);
 	void (*stop)(void);
 	/* Optional. After stop: leave the registers as an unused CPU has them. */
 	void (*release)(void);
@@ -48,7 +48,7 @@ struct brs_backend {
 	 * Return: how many, or an error that asks for a restart:
 	 * -ENODATA if this CPU may lack what was needed, since it has never yet worked.
 	 */
-	int (*read)(struct brs_stack *stack, bool with_history);
+	int (*read)(struct abx_stack *stack, bool with_history);
 	/* Log the cure for that. */
 	void (*explain_no_data)(void);
 	/* Optional: the last handler of every NMI, whoever's it was. It claims none. */
@@ -62,11 +62,11 @@ struct brs_backend {
 };
 
 /* Chosen at load; NULL if the CPU has no branch hardware. */
-extern const struct brs_backend *brs_backend;
+extern const struct abx_backend *abx_backend;
 
-static inline bool brs_records_always(void)
+static inline bool abx_records_always(void)
 {
-	return brs_backend && !brs_backend->follows_counter;
+	return abx_backend && !abx_backend->follows_counter;
 }
 
 #endif

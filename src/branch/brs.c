@@ -37,30 +37,30 @@ static DEFINE_PER_CPU(struct brs_cpu, brs_cpu);
 /* The kernel's own driver only ever uses counter 0. Set by any NMI, and never cleared. */
 static bool has_captured[8] __read_mostly = { true };
 
-static void brs_start(u32 wants, int counter, bool intact)
+static void brs_start(u32 needs, int counter, bool intact)
 {
 	u64 control = CONTROL_ONES | CONTROL_BRSMEN | FIELD_PREP(CONTROL_PMC, counter);
 
 	this_cpu_write(brs_cpu.armed, control);
-	brs_wrmsr(MSR_BRANCH_CONTROL, control);
+	abx_wrmsr(MSR_BRANCH_CONTROL, control);
 }
 
 /* Lets a held NMI go. */
 static void brs_stop(void)
 {
 	this_cpu_write(brs_cpu.armed, 0);
-	brs_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ONES);
+	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ONES);
 }
 
 /* Return: how many slots are filled. Ends a capture that is under way. */
 static unsigned int end_capture(void)
 {
-	u64 control = brs_rdmsr(MSR_BRANCH_CONTROL);
+	u64 control = abx_rdmsr(MSR_BRANCH_CONTROL);
 
 	if (!(control & CONTROL_VB))
 		return 0;
 	if (control & CONTROL_BRSMEN)
-		brs_wrmsr(MSR_BRANCH_CONTROL, (control & ~CONTROL_BRSMEN) | CONTROL_ONES);
+		abx_wrmsr(MSR_BRANCH_CONTROL, (control & ~CONTROL_BRSMEN) | CONTROL_ONES);
 	return FIELD_GET(CONTROL_MSROFF, control) ?: DEPTH;
 }
 
@@ -73,10 +73,10 @@ static __always_inline u64 read_address(u32 msr)
 	return (u64)(s16)high << 32 | low;
 }
 
-static int brs_read(struct brs_stack *stack, bool with_history)
+static int brs_read(struct abx_stack *stack, bool with_history)
 {
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
-	struct brs_record *record = stack->records;
+	struct abx_record *record = stack->records;
 	unsigned int nr, msr;
 	u64 ends = 0;
 	bool *proven;
@@ -95,17 +95,17 @@ static int brs_read(struct brs_stack *stack, bool with_history)
 		u64 to = read_address(msr--);
 		u64 from = read_address(msr--);
 
-		*record = (struct brs_record) { .from = from, .to = to };
+		*record = (struct abx_record) { .from = from, .to = to };
 		ends |= from | to;
 	}
-	memset(stack->branches, BRS_UNTYPED, DEPTH);
-	stack->contents = BIT(BRS_UNTYPED) | (brs_in_kernel(ends) ? BRS_MAY_TOUCH_KERNEL : 0);
+	memset(stack->branches, ABX_UNTYPED, DEPTH);
+	stack->contents = BIT(ABX_UNTYPED) | (abx_in_kernel(ends) ? ABX_MAY_TOUCH_KERNEL : 0);
 	return nr;
 }
 
 static void brs_explain_no_data(void)
 {
-	brs_explain("BRS captures nothing from counter %llu; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
+	abx_explain("BRS captures nothing from counter %llu; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
 		    FIELD_GET(CONTROL_PMC, this_cpu_ptr(&brs_cpu)->armed));
 }
 
@@ -118,12 +118,12 @@ static int brs_after_nmi(unsigned int type, struct pt_regs *regs)
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
 
 	if (cpu->armed && (cpu->drained || end_capture()))
-		brs_wrmsr(MSR_BRANCH_CONTROL, cpu->armed);
+		abx_wrmsr(MSR_BRANCH_CONTROL, cpu->armed);
 	cpu->drained = false;
 	return NMI_DONE;
 }
 
-static const struct brs_backend backend = {
+static const struct abx_backend backend = {
 	.name		= "brs",
 	.depth		= DEPTH,
 	.max_samplers	= 1,
@@ -137,9 +137,9 @@ static const struct brs_backend backend = {
 	.after_nmi	= brs_after_nmi,
 };
 
-const struct brs_backend *brs_brs_probe(void)
+const struct abx_backend *abx_brs_probe(void)
 {
 	if (boot_cpu_data.x86 != 0x19 || !(cpuid_ebx(0x80000008) & CPUID_80000008_EBX_BRS))
 		return NULL;
-	return brs_has_control_register() ? &backend : NULL;
+	return abx_has_control_register() ? &backend : NULL;
 }

@@ -22,17 +22,17 @@ static DEFINE_PER_CPU(struct foreign, foreign);
 
 static void foreign_arrives(struct perf_event *event)
 {
-	__this_cpu_add(foreign.counters, brs_counters_for(event->hw.config));
+	__this_cpu_add(foreign.counters, abx_counters_for(event->hw.config));
 	if (needs_branch_stack(event) && __this_cpu_inc_return(foreign.branch_users) == 1 &&
-	    brs_branch_give_up(BRS_PAUSE_FOREIGN))
-		brs_retry_soon();
+	    abx_branch_yield(ABX_PAUSE_FOREIGN))
+		abx_retry_soon();
 }
 
 static void foreign_leaves(struct perf_event *event)
 {
-	__this_cpu_sub(foreign.counters, brs_counters_for(event->hw.config));
+	__this_cpu_sub(foreign.counters, abx_counters_for(event->hw.config));
 	if (needs_branch_stack(event) && !__this_cpu_dec_return(foreign.branch_users))
-		brs_branch_resume(BRS_PAUSE_FOREIGN);
+		abx_branch_resume(ABX_PAUSE_FOREIGN);
 }
 
 /*
@@ -44,16 +44,16 @@ static void make_room(struct perf_event *leader)
 	unsigned int needed = __this_cpu_read(foreign.counters);
 	struct perf_event *sibling, *ours;
 
-	needed += brs_counters_for(leader->hw.config);
+	needed += abx_counters_for(leader->hw.config);
 	for_each_sibling_event(sibling, leader)
-		if (sibling->pmu == brs_cpu_pmu)
-			needed += brs_counters_for(sibling->hw.config);
+		if (sibling->pmu == abx_cpu_pmu)
+			needed += abx_counters_for(sibling->hw.config);
 
-	while (needed + brs_carriers_on_core(&ours) > BRS_CORE_COUNTERS && ours) {
-		brs_cpu_pmu->cancel_txn(brs_cpu_pmu);
+	while (needed + abx_carriers_on_core(&ours) > ABX_CORE_COUNTERS && ours) {
+		abx_cpu_pmu->cancel_txn(abx_cpu_pmu);
 		ours->pmu->del(ours, 0);
-		brs_cpu_pmu->start_txn(brs_cpu_pmu, PERF_PMU_TXN_ADD);
-		brs_retry_soon();
+		abx_cpu_pmu->start_txn(abx_cpu_pmu, PERF_PMU_TXN_ADD);
+		abx_retry_soon();
 	}
 }
 
@@ -64,7 +64,7 @@ static int watch_add(struct perf_event *event, int flags)
 	if (event->attr.pinned && event->group_leader == event)
 		make_room(event);
 	foreign_arrives(event);
-	err = brs_cpu_pmu_own.add(event, flags);
+	err = abx_cpu_pmu_own.add(event, flags);
 	if (err)
 		foreign_leaves(event);
 	return err;
@@ -72,7 +72,7 @@ static int watch_add(struct perf_event *event, int flags)
 
 static void watch_del(struct perf_event *event, int flags)
 {
-	brs_cpu_pmu_own.del(event, flags);
+	abx_cpu_pmu_own.del(event, flags);
 	foreign_leaves(event);
 }
 
@@ -82,14 +82,14 @@ static void watch_del(struct perf_event *event, int flags)
  */
 static void watch_disable(struct pmu *pmu)
 {
-	brs_branch_pause(BRS_PAUSE_PMU);
-	brs_cpu_pmu_own.pmu_disable(pmu);
+	abx_branch_pause(ABX_PAUSE_PMU);
+	abx_cpu_pmu_own.pmu_disable(pmu);
 }
 
 static void watch_enable(struct pmu *pmu)
 {
-	brs_cpu_pmu_own.pmu_enable(pmu);
-	brs_branch_resume(BRS_PAUSE_PMU);
+	abx_cpu_pmu_own.pmu_enable(pmu);
+	abx_branch_resume(ABX_PAUSE_PMU);
 }
 
 static void count_foreign(struct foreign *found, struct perf_event_context *ctx)
@@ -97,17 +97,17 @@ static void count_foreign(struct foreign *found, struct perf_event_context *ctx)
 	struct perf_event *event;
 
 	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, true) {
-		if (event->pmu != brs_cpu_pmu || event->state != PERF_EVENT_STATE_ACTIVE)
+		if (event->pmu != abx_cpu_pmu || event->state != PERF_EVENT_STATE_ACTIVE)
 			continue;
-		found->counters += brs_counters_for(event->hw.config);
+		found->counters += abx_counters_for(event->hw.config);
 		found->branch_users += needs_branch_stack(event);
 	}
 }
 
 /* Count those that were on the local CPU before we looked. With interrupts off. */
-void brs_coexist_take_stock(void)
+void abx_coexist_scan(void)
 {
-	struct perf_event *carrier = brs_carriers_first_core();
+	struct perf_event *carrier = abx_carriers_first_core();
 	struct foreign *found = this_cpu_ptr(&foreign);
 	struct perf_cpu_context *cpuctx;
 
@@ -120,25 +120,25 @@ void brs_coexist_take_stock(void)
 	if (cpuctx->task_ctx)
 		count_foreign(found, cpuctx->task_ctx);
 	if (found->branch_users)
-		brs_branch_pause(BRS_PAUSE_FOREIGN);
+		abx_branch_pause(ABX_PAUSE_FOREIGN);
 }
 
 /* The counts are wrong until each CPU has taken stock. */
-void brs_coexist_attach(void)
+void abx_coexist_attach(void)
 {
-	WRITE_ONCE(brs_cpu_pmu->add, watch_add);
-	WRITE_ONCE(brs_cpu_pmu->del, watch_del);
-	if (brs_backend->follows_counter) {
-		WRITE_ONCE(brs_cpu_pmu->pmu_enable, watch_enable);
-		WRITE_ONCE(brs_cpu_pmu->pmu_disable, watch_disable);
+	WRITE_ONCE(abx_cpu_pmu->add, watch_add);
+	WRITE_ONCE(abx_cpu_pmu->del, watch_del);
+	if (abx_backend->follows_counter) {
+		WRITE_ONCE(abx_cpu_pmu->pmu_enable, watch_enable);
+		WRITE_ONCE(abx_cpu_pmu->pmu_disable, watch_disable);
 	}
 }
 
 /* They run with interrupts off, so a grace period sees the last call out. */
-void brs_coexist_detach(void)
+void abx_coexist_detach(void)
 {
-	WRITE_ONCE(brs_cpu_pmu->pmu_disable, brs_cpu_pmu_own.pmu_disable);
-	WRITE_ONCE(brs_cpu_pmu->pmu_enable, brs_cpu_pmu_own.pmu_enable);
-	WRITE_ONCE(brs_cpu_pmu->del, brs_cpu_pmu_own.del);
-	WRITE_ONCE(brs_cpu_pmu->add, brs_cpu_pmu_own.add);
+	WRITE_ONCE(abx_cpu_pmu->pmu_disable, abx_cpu_pmu_own.pmu_disable);
+	WRITE_ONCE(abx_cpu_pmu->pmu_enable, abx_cpu_pmu_own.pmu_enable);
+	WRITE_ONCE(abx_cpu_pmu->del, abx_cpu_pmu_own.del);
+	WRITE_ONCE(abx_cpu_pmu->add, abx_cpu_pmu_own.add);
 }

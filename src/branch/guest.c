@@ -12,9 +12,9 @@
 #include "kernel/hook.h"
 #include "kernel/log.h"
 
-static void on_entry(void *data, BRS_KVM_ENTRY_ARGS(struct kvm_vcpu *vcpu))
+static void on_entry(void *data, ABX_KVM_ENTRY_ARGS(struct kvm_vcpu *vcpu))
 {
-	brs_branch_pause(BRS_PAUSE_GUEST);
+	abx_branch_pause(ABX_PAUSE_GUEST);
 }
 
 static void on_exit(void *data, struct kvm_vcpu *vcpu, u32 isa)
@@ -22,19 +22,19 @@ static void on_exit(void *data, struct kvm_vcpu *vcpu, u32 isa)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	brs_branch_resume(BRS_PAUSE_GUEST);
+	abx_branch_resume(ABX_PAUSE_GUEST);
 	local_irq_restore(flags);
 }
 
 /* The tracepoint core serialises the notifier, and the session does the rest. */
-static struct brs_hook entry_hook = { "kvm_entry", on_entry };
-static struct brs_hook exit_hook = { "kvm_exit", on_exit };
+static struct abx_hook entry_hook = { "kvm_entry", on_entry };
+static struct abx_hook exit_hook = { "kvm_exit", on_exit };
 static bool following_modules;
 
 static void detach_hooks(void)
 {
-	brs_hook_detach(&entry_hook);
-	brs_hook_detach(&exit_hook);
+	abx_hook_detach(&entry_hook);
+	abx_hook_detach(&exit_hook);
 }
 
 /* Also called for the modules that are there when it is registered, or unregistered. */
@@ -49,9 +49,9 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 		detach_hooks();
 		return NOTIFY_OK;
 	}
-	err = brs_hook_attach_in(&exit_hook, module) ?: brs_hook_attach_in(&entry_hook, module);
+	err = abx_hook_attach_in(&exit_hook, module) ?: abx_hook_attach_in(&entry_hook, module);
 	if (err)
-		brs_explain("KVM's entries and exits cannot be followed (error %d); do not record branches while guests run",
+		abx_explain("KVM's entries and exits cannot be followed (error %d); do not record branches while guests run",
 			    err);
 	return NOTIFY_OK;
 }
@@ -59,12 +59,12 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 static struct notifier_block module_notifier = { .notifier_call = on_module };
 
 /* Detach after a failure too. */
-int brs_guest_attach(void)
+int abx_guest_attach(void)
 {
 	int err;
 
 	/* KVM is either in the kernel image or in a module that may come and go. */
-	err = brs_hook_attach(&exit_hook) ?: brs_hook_attach(&entry_hook);
+	err = abx_hook_attach(&exit_hook) ?: abx_hook_attach(&entry_hook);
 	if (err != -ENOENT)
 		return err;
 	err = register_tracepoint_module_notifier(&module_notifier);
@@ -72,7 +72,7 @@ int brs_guest_attach(void)
 	return err;
 }
 
-void brs_guest_detach(void)
+void abx_guest_detach(void)
 {
 	if (following_modules)
 		unregister_tracepoint_module_notifier(&module_notifier);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef BRS_GUEST_H
-#define BRS_GUEST_H
+#ifndef ABX_GUEST_H
+#define ABX_GUEST_H
 
-int brs_guest_attach(void);
-void brs_guest_detach(void);
+int abx_guest_attach(void);
+void abx_guest_detach(void);
 
 #endif

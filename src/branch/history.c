@@ -27,17 +27,17 @@ static unsigned int users;
  * next switch, replaces it.
  */
 struct spare {
-	struct brs_history *history;
+	struct abx_history *history;
 	struct irq_work refill;
 };
 
 static DEFINE_PER_CPU(struct spare, spare);
 
-static struct brs_history *allocate(gfp_t gfp)
+static struct abx_history *allocate(gfp_t gfp)
 {
-	struct brs_history *history;
+	struct abx_history *history;
 
-	return kzalloc(struct_size(history, records, brs_backend->depth), gfp);
+	return kzalloc(struct_size(history, records, abx_backend->depth), gfp);
 }
 
 static void refill(struct irq_work *work)
@@ -48,9 +48,9 @@ static void refill(struct irq_work *work)
 		WRITE_ONCE(mine->history, allocate(GFP_ATOMIC | __GFP_NOWARN));
 }
 
-struct brs_history *brs_history_find(const struct task_struct *task)
+struct abx_history *abx_history_find(const struct task_struct *task)
 {
-	struct brs_history *history;
+	struct abx_history *history;
 
 	hash_for_each_possible_rcu(histories, history, node, (unsigned long)task, true)
 		if (history->task == task)
@@ -59,9 +59,9 @@ struct brs_history *brs_history_find(const struct task_struct *task)
 }
 
 /* Return: NULL if memory is short, and then the task starts afresh. */
-struct brs_history *brs_history_claim(const struct task_struct *task)
+struct abx_history *abx_history_claim(const struct task_struct *task)
 {
-	struct brs_history *history = brs_history_find(task);
+	struct abx_history *history = abx_history_find(task);
 	struct spare *mine = this_cpu_ptr(&spare);
 
 	if (history)
@@ -78,7 +78,7 @@ struct brs_history *brs_history_claim(const struct task_struct *task)
 	return history;
 }
 
-static void discard(struct brs_history *history)
+static void discard(struct abx_history *history)
 {
 	unsigned long flags;
 	bool ours;
@@ -91,12 +91,12 @@ static void discard(struct brs_history *history)
 		kfree_rcu(history, rcu);
 }
 
-void brs_history_forget(const struct task_struct *task)
+void abx_history_forget(const struct task_struct *task)
 {
-	struct brs_history *history;
+	struct abx_history *history;
 
 	rcu_read_lock();
-	history = brs_history_find(task);
+	history = abx_history_find(task);
 	if (history)
 		discard(history);
 	rcu_read_unlock();
@@ -105,18 +105,18 @@ void brs_history_forget(const struct task_struct *task)
 /* After the task's last switch, and before its address can be used again. */
 static void on_task_free(void *data, struct task_struct *task)
 {
-	brs_history_forget(task);
+	abx_history_forget(task);
 }
 
-static struct brs_hook free_hook = { "sched_process_free", on_task_free };
+static struct abx_hook free_hook = { "sched_process_free", on_task_free };
 
 static void tear_down(void)
 {
-	struct brs_history *history;
+	struct abx_history *history;
 	unsigned int bucket;
 	int cpu;
 
-	brs_hook_detach(&free_hook);
+	abx_hook_detach(&free_hook);
 	rcu_read_lock();
 	hash_for_each_rcu(histories, bucket, history, node)
 		discard(history);
@@ -139,10 +139,10 @@ static int set_up(void)
 			return -ENOMEM;
 	}
 	check_trace_callback_type_sched_process_free(on_task_free);
-	return brs_hook_attach(&free_hook);
+	return abx_hook_attach(&free_hook);
 }
 
-int brs_history_get(void)
+int abx_history_get(void)
 {
 	int err = 0;
 
@@ -157,7 +157,7 @@ int brs_history_get(void)
 	return err;
 }
 
-void brs_history_put(void)
+void abx_history_put(void)
 {
 	mutex_lock(&users_lock);
 	if (!--users)

@@ -18,21 +18,21 @@ static void on_idle(void *data, unsigned int state, unsigned int cpu)
 
 	local_irq_save(flags);
 	if (state == (unsigned int)PWR_EVENT_EXIT)
-		brs_branch_resume(BRS_PAUSE_IDLE);
-	else if (brs_branch_pause(BRS_PAUSE_IDLE))
-		brs_tally(AMD_BRS_EXT_IDLE_PAUSES, 1);
+		abx_branch_resume(ABX_PAUSE_IDLE);
+	else if (abx_branch_pause(ABX_PAUSE_IDLE))
+		abx_tally(AMD_BRS_EXT_IDLE_PAUSES, 1);
 	local_irq_restore(flags);
 }
 
-static struct brs_hook idle_hook = { "cpu_idle", on_idle };
+static struct abx_hook idle_hook = { "cpu_idle", on_idle };
 
-int brs_idle_attach(void)
+int abx_idle_attach(void)
 {
 	check_trace_callback_type_cpu_idle(on_idle);
-	return brs_hook_attach(&idle_hook);
+	return abx_hook_attach(&idle_hook);
 }
 
-void brs_idle_detach(void)
+void abx_idle_detach(void)
 {
-	brs_hook_detach(&idle_hook);
+	abx_hook_detach(&idle_hook);
 }

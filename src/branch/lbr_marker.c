@@ -32,16 +32,16 @@ static bool marker_sinks_to(unsigned int position, unsigned int depth)
 	u64 empty = 0;
 
 	record_branches(depth);
-	brs_lbr_mark();
+	abx_lbr_mark();
 	record_branches(position);
 
 	for (i = 0; i < depth; i++)
-		if (!(brs_rdmsr(MSR_BRANCH_TO(i)) & (TO_VALID | TO_SPEC)))
+		if (!(abx_rdmsr(MSR_BRANCH_TO(i)) & (TO_VALID | TO_SPEC)))
 			empty |= BIT_ULL(i);
 	return empty == BIT_ULL(position);
 }
 
-bool brs_lbr_marker_works(unsigned int depth)
+bool abx_lbr_marker_works(unsigned int depth)
 {
 	unsigned long flags;
 	unsigned int try;
@@ -49,17 +49,17 @@ bool brs_lbr_marker_works(unsigned int depth)
 
 	/* The kernel's own driver, if it is recording, stops and restarts with its PMU. */
 	local_irq_save(flags);
-	brs_cpu_pmu_disable();
-	brs_wrmsr(MSR_BRANCH_CONTROL, 0);
-	brs_wrmsr(MSR_LBR_SELECT_V2, SELECT_ALL & ~(SELECT_KERNEL | SELECT_COND));
+	abx_cpu_pmu_disable();
+	abx_wrmsr(MSR_BRANCH_CONTROL, 0);
+	abx_wrmsr(MSR_LBR_SELECT_V2, SELECT_ALL & ~(SELECT_KERNEL | SELECT_COND));
 
 	for (try = 0; try < TRIES && !works; try++)
 		works = marker_sinks_to(1, depth) && marker_sinks_to(depth / 2, depth) &&
 			marker_sinks_to(depth - 1, depth);
 
-	brs_lbr_wipe(depth);
-	brs_wrmsr(MSR_LBR_SELECT_V2, 0);
-	brs_cpu_pmu_enable();
+	abx_lbr_wipe(depth);
+	abx_wrmsr(MSR_LBR_SELECT_V2, 0);
+	abx_cpu_pmu_enable();
 	local_irq_restore(flags);
 	return works;
 }

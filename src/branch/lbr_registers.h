@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef BRS_LBR_REGISTERS_H
-#define BRS_LBR_REGISTERS_H
+#ifndef ABX_LBR_REGISTERS_H
+#define ABX_LBR_REGISTERS_H
 
 #include "branch/registers.h"
 
@@ -35,21 +35,21 @@
 #define STATUS_LBR_FROZEN		BIT_ULL(58)
 
 /* Entries may be written only while recording is off. */
-static inline void brs_lbr_mark(void)
+static inline void abx_lbr_mark(void)
 {
-	brs_wrmsr(MSR_BRANCH_TO(0), 0);
+	abx_wrmsr(MSR_BRANCH_TO(0), 0);
 }
 
-static inline void brs_lbr_wipe(unsigned int depth)
+static inline void abx_lbr_wipe(unsigned int depth)
 {
 	unsigned int i;
 
 	for (i = 0; i < depth; i++) {
-		brs_wrmsr(MSR_BRANCH_FROM(i), 0);
-		brs_wrmsr(MSR_BRANCH_TO(i), 0);
+		abx_wrmsr(MSR_BRANCH_FROM(i), 0);
+		abx_wrmsr(MSR_BRANCH_TO(i), 0);
 	}
 }
 
-bool brs_lbr_marker_works(unsigned int depth);
+bool abx_lbr_marker_works(unsigned int depth);
 
 #endif

@@ -3,37 +3,37 @@
 
 #include "branch/branch.h"
 #include "branch/lbr.h"
-#include "branch/session.h"
+#include "branch/hooks.h"
 #include "kernel/log.h"
 
-static int recorder_check(struct perf_event *event, struct brs_request *request)
+static int recorder_check(struct perf_event *event, struct abx_request *request)
 {
-	if (!brs_records_always())
-		return brs_refuse(-EOPNOTSUPP, "lbr_recorder needs LBRv2, which came with Zen4; sample with -b instead");
+	if (!abx_records_always())
+		return abx_refuse(-EOPNOTSUPP, "lbr_recorder needs LBRv2, which came with Zen4; sample with -b instead");
 	if (event->attr.config)
-		return brs_refuse(-EINVAL, "lbr_recorder takes no event code; leave config at 0");
+		return abx_refuse(-EINVAL, "lbr_recorder takes no event code; leave config at 0");
 	if (is_sampling_event(event))
-		return brs_refuse(-EINVAL, "lbr_recorder has no counter to sample on; open it with 'perf stat'");
-	return brs_session_check(event, request);
+		return abx_refuse(-EINVAL, "lbr_recorder has no counter to sample on; open it with 'perf stat'");
+	return abx_hooks_check(event, request);
 }
 
 static int recorder_add(struct perf_event *event)
 {
-	if (!brs_branch_has_room())
+	if (!abx_branch_has_room())
 		return -EAGAIN;
-	brs_branch_add(brs_request_of(event)->wants, NULL);
+	abx_branch_add(abx_request_of(event)->needs, NULL);
 	return 0;
 }
 
 static void recorder_del(struct perf_event *event)
 {
-	brs_branch_del(brs_request_of(event)->wants);
+	abx_branch_del(abx_request_of(event)->needs);
 }
 
-const struct brs_kind brs_recorder_kind = {
+const struct abx_kind abx_recorder_kind = {
 	.check	= recorder_check,
-	.open	= brs_session_join,
-	.close	= brs_session_leave,
+	.open	= abx_hooks_join,
+	.close	= abx_hooks_leave,
 	.add	= recorder_add,
 	.del	= recorder_del,
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What BRS and LBRv2 have in common. The control register's layout is not among it. */
-#ifndef BRS_REGISTERS_H
-#define BRS_REGISTERS_H
+#ifndef ABX_REGISTERS_H
+#define ABX_REGISTERS_H
 
 #include "kernel/compat.h"
 
@@ -10,11 +10,11 @@
 #define MSR_BRANCH_TO(i)	(0xc0010301 + 2 * (i))
 
 /* A hypervisor may pass on a CPUID bit without the registers. */
-static inline bool brs_has_control_register(void)
+static inline bool abx_has_control_register(void)
 {
 	u64 value;
 
-	return !brs_rdmsr_safe(MSR_BRANCH_CONTROL, &value);
+	return !abx_rdmsr_safe(MSR_BRANCH_CONTROL, &value);
 }
 
 #endif

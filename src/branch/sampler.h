@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef BRS_SAMPLER_H
-#define BRS_SAMPLER_H
+#ifndef ABX_SAMPLER_H
+#define ABX_SAMPLER_H
 
 #include "event/event.h"
 
-extern const struct brs_kind brs_sampler_kind;
+extern const struct abx_kind abx_sampler_kind;
 
 #endif

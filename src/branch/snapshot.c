@@ -19,20 +19,20 @@ struct static_key_true amd_brs_ext_has_lbr = STATIC_KEY_TRUE_INIT;
 EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
 
 /* Used with interrupts off and LBR stopped, so a snapshot from NMI finds nothing to read. */
-static DEFINE_PER_CPU(struct brs_stack, snapshot_stack);
+static DEFINE_PER_CPU(struct abx_stack, snapshot_stack);
 
-static struct brs_bpf_slot bpf_slot;
+static struct abx_bpf_slot bpf_slot;
 static bool serves_bpf;
 
 unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
 {
-	struct brs_filter filter = brs_lbr_current_filter();
-	struct brs_stack *stack = this_cpu_ptr(&snapshot_stack);
+	struct abx_filter filter = abx_lbr_current_filter();
+	struct abx_stack *stack = this_cpu_ptr(&snapshot_stack);
 	bool complete;
 
-	stack->nr = brs_lbr_read_stack(stack->records, &complete);
-	brs_text_classify(stack, filter.kernel, false);
-	brs_filter_apply(&filter, stack);
+	stack->nr = abx_lbr_read_stack(stack->records, &complete);
+	abx_text_classify(stack, filter.kernel, false);
+	abx_filter_apply(&filter, stack);
 	max = min_t(u64, max, stack->nr);
 	memcpy(entries, stack->records, max * sizeof(*entries));
 	return max;
@@ -44,18 +44,18 @@ static notrace int bpf_snapshot(struct perf_branch_entry *entries, unsigned int 
 	return amd_brs_ext_snapshot(entries, max);
 }
 
-void brs_snapshot_init(void)
+void abx_snapshot_init(void)
 {
-	if (!brs_records_always()) {
+	if (!abx_records_always()) {
 		static_branch_disable(&amd_brs_ext_has_lbr);
 		return;
 	}
-	serves_bpf = brs_symbols_find_bpf_slot(&bpf_slot);
+	serves_bpf = abx_symbols_find_bpf_slot(&bpf_slot);
 	if (serves_bpf)
 		__static_call_update(bpf_slot.key, bpf_slot.trampoline, bpf_snapshot);
 }
 
-void brs_snapshot_exit(void)
+void abx_snapshot_exit(void)
 {
 	if (!serves_bpf)
 		return;

@@ -15,10 +15,10 @@
 #include "kernel/compat.h"
 #include "kernel/hook.h"
 
-static void on_switch(void *data, BRS_SWITCH_ARGS(bool preempt, struct task_struct *prev,
+static void on_switch(void *data, ABX_SWITCH_ARGS(bool preempt, struct task_struct *prev,
 						  struct task_struct *next))
 {
-	brs_branch_switch(prev, next);
+	abx_branch_switch(prev, next);
 }
 
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
@@ -26,25 +26,25 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	unsigned long flags;
 
 	local_irq_save(flags);
-	brs_branch_pause(BRS_PAUSE_LEAVING);
-	brs_history_forget(task);
-	brs_branch_resume(BRS_PAUSE_LEAVING);
+	abx_branch_pause(ABX_PAUSE_LEAVING);
+	abx_history_forget(task);
+	abx_branch_resume(ABX_PAUSE_LEAVING);
 	local_irq_restore(flags);
 }
 
-static struct brs_hook switch_hook = { "sched_switch", on_switch };
-static struct brs_hook exec_hook = { "sched_process_exec", on_exec };
+static struct abx_hook switch_hook = { "sched_switch", on_switch };
+static struct abx_hook exec_hook = { "sched_process_exec", on_exec };
 
 /* Detach after a failure too. */
-int brs_task_switch_attach(void)
+int abx_task_switch_attach(void)
 {
 	check_trace_callback_type_sched_switch(on_switch);
 	check_trace_callback_type_sched_process_exec(on_exec);
-	return brs_hook_attach(&switch_hook) ?: brs_hook_attach(&exec_hook);
+	return abx_hook_attach(&switch_hook) ?: abx_hook_attach(&exec_hook);
 }
 
-void brs_task_switch_detach(void)
+void abx_task_switch_detach(void)
 {
-	brs_hook_detach(&exec_hook);
-	brs_hook_detach(&switch_hook);
+	abx_hook_detach(&exec_hook);
+	abx_hook_detach(&switch_hook);
 }

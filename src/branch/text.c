@@ -8,78 +8,78 @@
 #include "decode/insn.h"
 
 /* A task that jumps to a kernel address chooses a from: keep clear of devices. */
-#define KERNEL_TEXT_SPAN	(MODULES_END - BRS_INSN_REACH - __START_KERNEL_map)
+#define KERNEL_TEXT_SPAN	(MODULES_END - ABX_INSN_REACH - __START_KERNEL_map)
 
-static __always_inline enum brs_branch classify_user(struct brs_record *record, bool is_64bit)
+static __always_inline enum abx_branch classify_user(struct abx_record *record, bool is_64bit)
 {
-	enum brs_branch branch;
+	enum abx_branch branch;
 
-	if (!user_access_begin((const void __user *)record->from, BRS_INSN_REACH))
-		return BRS_NO_BRANCH;
-	branch = brs_insn_classify(record, is_64bit, true);
+	if (!user_access_begin((const void __user *)record->from, ABX_INSN_REACH))
+		return ABX_NO_BRANCH;
+	branch = abx_insn_classify(record, is_64bit, true);
 	user_access_end();
 	return branch;
 }
 
 /* Interrupts and faults leave no trace in the code: go by where the record leads. */
-static __always_inline enum brs_branch classify_kernel(struct brs_record *record)
+static __always_inline enum abx_branch classify_kernel(struct abx_record *record)
 {
-	enum brs_branch branch = brs_insn_classify(record, true, false);
+	enum abx_branch branch = abx_insn_classify(record, true, false);
 
-	if (unlikely(!brs_in_kernel(record->to)))
-		return branch == BRS_SYSRET ? branch : BRS_IRET;
-	return branch == BRS_NO_BRANCH ? BRS_UNTYPED : branch;
+	if (unlikely(!abx_in_kernel(record->to)))
+		return branch == ABX_SYSRET ? branch : ABX_IRET;
+	return branch == ABX_NO_BRANCH ? ABX_UNTYPED : branch;
 }
 
 /*
  * Whatever is not kernel text, or plain 64-bit user code that is known to be mapped.
  * The kernel's own copy can tell whether current's page tables are the ones loaded.
  */
-static noinline enum brs_branch classify_with_care(struct brs_record *record, bool *mapped)
+static noinline enum abx_branch classify_with_care(struct abx_record *record, bool *mapped)
 {
 	bool is_64bit = record->from > U32_MAX || user_64bit_mode(task_pt_regs(current));
-	enum brs_branch branch = BRS_NO_BRANCH;
+	enum abx_branch branch = ABX_NO_BRANCH;
 	u8 byte;
 
-	if (brs_in_kernel(record->from))
-		return BRS_NO_BRANCH;
+	if (abx_in_kernel(record->from))
+		return ABX_NO_BRANCH;
 	if (*mapped || !copy_from_user_nmi(&byte, (const void __user *)record->from, 1)) {
 		*mapped = true;
 		branch = classify_user(record, is_64bit);
 	}
-	if (!brs_in_kernel(record->to))
+	if (!abx_in_kernel(record->to))
 		return branch;
-	return branch == BRS_SYSCALL || branch == BRS_INT ? branch : BRS_IRQ;
+	return branch == ABX_SYSCALL || branch == ABX_INT ? branch : ABX_IRQ;
 }
 
 /**
- * brs_text_classify() - set each record's kind, and undo fusion
+ * abx_text_classify() - set each record's kind, and undo fusion
  * @stack: made by the current task
  * @kernel: if false, records with an end in the kernel are left untyped
  * @mapped: the task was interrupted in user mode, so its page tables are loaded
  */
-void brs_text_classify(struct brs_stack *stack, bool kernel, bool mapped)
+void abx_text_classify(struct abx_stack *stack, bool kernel, bool mapped)
 {
-	struct brs_record *record = stack->records, *end = record + stack->nr;
+	struct abx_record *record = stack->records, *end = record + stack->nr;
 	u64 limit = user_64bit_mode(task_pt_regs(current)) ? S64_MAX : 0;
 	u64 plain_below = mapped ? limit : 0;
 	u64 kernel_span = kernel ? KERNEL_TEXT_SPAN : 0;
 	u8 *branches = stack->branches;
-	u32 contents = kernel ? BRS_MAY_TOUCH_KERNEL : 0;
+	u32 contents = kernel ? ABX_MAY_TOUCH_KERNEL : 0;
 
 	pagefault_disable();
 	for (; record < end; record++) {
 		u64 ends = record->from | record->to;
-		enum brs_branch branch = BRS_UNTYPED;
+		enum abx_branch branch = ABX_UNTYPED;
 
 		if (likely(ends < plain_below)) {
 			branch = classify_user(record, true);
 		} else if (record->from - __START_KERNEL_map < kernel_span) {
 			branch = classify_kernel(record);
 		} else {
-			if (brs_in_kernel(ends))
-				contents |= BRS_MAY_TOUCH_KERNEL;
-			if (kernel || !brs_in_kernel(ends))
+			if (abx_in_kernel(ends))
+				contents |= ABX_MAY_TOUCH_KERNEL;
+			if (kernel || !abx_in_kernel(ends))
 				branch = classify_with_care(record, &mapped);
 			plain_below = mapped ? limit : 0;
 		}

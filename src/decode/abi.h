@@ -3,19 +3,19 @@
  * Parts of perf's user ABI that older headers lack. Unlike compat.h this needs
  * no kernel, so that the pure logic also compiles into host tests.
  */
-#ifndef BRS_ABI_H
-#define BRS_ABI_H
+#ifndef ABX_ABI_H
+#define ABX_ABI_H
 
 #include <linux/bits.h>
 #include <linux/types.h>
 #include <uapi/linux/perf_event.h>
 
-#define BRS_SAMPLE_BRANCH_PRIV_SAVE	BIT_ULL(18)
+#define ABX_SAMPLE_BRANCH_PRIV_SAVE	BIT_ULL(18)
 
 /* A perf as old as the kernel indexes tables with these, so give it none too new. */
-#define BRS_BR_IF_KNOWN(type)		(PERF_BR_MAX > (type) ? (type) : PERF_BR_UNKNOWN)
-#define BRS_BR_ERET			BRS_BR_IF_KNOWN(11)
-#define BRS_BR_IRQ			BRS_BR_IF_KNOWN(12)
+#define ABX_BR_IF_KNOWN(type)		(PERF_BR_MAX > (type) ? (type) : PERF_BR_UNKNOWN)
+#define ABX_BR_ERET			ABX_BR_IF_KNOWN(11)
+#define ABX_BR_IRQ			ABX_BR_IF_KNOWN(12)
 
 #ifndef PERF_MEM_LVLNUM_UNC
 #define PERF_MEM_LVLNUM_UNC		0
@@ -33,18 +33,18 @@
 #endif
 
 /* struct perf_branch_entry, with its bit fields as one word. */
-struct brs_record {
+struct abx_record {
 	u64 from;
 	u64 to;
 	u64 flags;
 };
 
-#define BRS_RECORD_MISPREDICTED		1
-#define BRS_RECORD_PREDICTED		2
-#define BRS_RECORD_TYPE_SHIFT		20
-#define BRS_RECORD_NOT_SPECULATIVE	(2 << 24)
-#define BRS_RECORD_SPECULATIVE		(3 << 24)
-#define BRS_RECORD_TO_USER		BIT_ULL(30)
-#define BRS_RECORD_TO_KERNEL		BIT_ULL(31)
+#define ABX_RECORD_MISPREDICTED		1
+#define ABX_RECORD_PREDICTED		2
+#define ABX_RECORD_TYPE_SHIFT		20
+#define ABX_RECORD_NOT_SPECULATIVE	(2 << 24)
+#define ABX_RECORD_SPECULATIVE		(3 << 24)
+#define ABX_RECORD_TO_USER		BIT_ULL(30)
+#define ABX_RECORD_TO_KERNEL		BIT_ULL(31)
 
 #endif

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Which records an event may see, on either back end. */
-#ifndef BRS_FILTER_H
-#define BRS_FILTER_H
+#ifndef ABX_FILTER_H
+#define ABX_FILTER_H
 
 #include "decode/record.h"
 
-struct brs_filter {
-	u16 branches;		/* a bit for each enum brs_branch */
+struct abx_filter {
+	u16 branches;		/* a bit for each enum abx_branch */
 	bool user;
 	bool kernel;
 	bool save_type;
@@ -14,12 +14,12 @@ struct brs_filter {
 };
 
 /* Does it promise that no branch is missing between two neighbours? */
-static inline bool brs_filter_is_gapless(const struct brs_filter *filter)
+static inline bool abx_filter_is_gapless(const struct abx_filter *filter)
 {
-	return filter->branches == BRS_ANY_BRANCH;
+	return filter->branches == ABX_ANY_BRANCH;
 }
 
-u64 brs_filter_parse(struct brs_filter *filter, u64 branch_sample_type);
-void brs_filter_apply(const struct brs_filter *filter, struct brs_stack *stack);
+u64 abx_filter_parse(struct abx_filter *filter, u64 branch_sample_type);
+void abx_filter_apply(const struct abx_filter *filter, struct abx_stack *stack);
 
 #endif

@@ -68,25 +68,25 @@ static u64 wide_source_level(u64 data2)
 	return 0;
 }
 
-static u64 level(struct brs_ibs_traits traits, u64 data2, u64 data3)
+static u64 level(struct abx_ibs_traits traits, u64 data2, u64 data3)
 {
 	u64 beyond_l2 = traits.wide_source ? wide_source_level(data2) : narrow_source_level(data2);
 
 	/* The miss bits mean nothing for an uncached access. */
-	if (data3 & BRS_IBS_UNCACHED)
+	if (data3 & ABX_IBS_UNCACHED)
 		return beyond_l2 == IO_LEVEL ? IO_LEVEL : OLD(UNC) | NEW(UNC);
-	if (!(data3 & BRS_IBS_DC_MISS))
+	if (!(data3 & ABX_IBS_DC_MISS))
 		return OLD(L1) | NEW(L1);
-	if (!(data3 & BRS_IBS_L2_MISS) && !brs_ibs_hit_by_1293(traits, data3))
+	if (!(data3 & ABX_IBS_L2_MISS) && !abx_ibs_hit_by_1293(traits, data3))
 		return OLD(L2) | NEW(L2);
 	if (beyond_l2)
 		return beyond_l2;
-	return data3 & BRS_IBS_JOINED_MISS ? OLD(LFB) | NEW(LFB) : UNKNOWN_LEVEL;
+	return data3 & ABX_IBS_JOINED_MISS ? OLD(LFB) | NEW(LFB) : UNKNOWN_LEVEL;
 }
 
-static u64 snoop(struct brs_ibs_traits traits, u64 data2, u64 data3)
+static u64 snoop(struct abx_ibs_traits traits, u64 data2, u64 data3)
 {
-	const u64 past_l2 = BRS_IBS_DC_MISS | BRS_IBS_L2_MISS;
+	const u64 past_l2 = ABX_IBS_DC_MISS | ABX_IBS_L2_MISS;
 	unsigned int source = wide_source(data2);
 	bool from_cache = source == 1 || source == 2 || source == 5;
 
@@ -96,25 +96,25 @@ static u64 snoop(struct brs_ibs_traits traits, u64 data2, u64 data3)
 	return PERF_MEM_S(SNOOP, NA);
 }
 
-static u64 tlb(struct brs_ibs_traits traits, u64 data3)
+static u64 tlb(struct abx_ibs_traits traits, u64 data3)
 {
-	if (!(data3 & BRS_IBS_LINEAR_VALID) ||
-	    (traits.tlb_needs_physical && !(data3 & BRS_IBS_PHYSICAL_VALID)))
+	if (!(data3 & ABX_IBS_LINEAR_VALID) ||
+	    (traits.tlb_needs_physical && !(data3 & ABX_IBS_PHYSICAL_VALID)))
 		return PERF_MEM_S(TLB, NA);
-	if (!(data3 & BRS_IBS_L1_TLB_MISS))
+	if (!(data3 & ABX_IBS_L1_TLB_MISS))
 		return PERF_MEM_S(TLB, L1) | PERF_MEM_S(TLB, HIT);
 	return PERF_MEM_S(TLB, L2) |
-	       (data3 & BRS_IBS_L2_TLB_MISS ? PERF_MEM_S(TLB, MISS) : PERF_MEM_S(TLB, HIT));
+	       (data3 & ABX_IBS_L2_TLB_MISS ? PERF_MEM_S(TLB, MISS) : PERF_MEM_S(TLB, HIT));
 }
 
 /* Return: a union perf_mem_data_src, for an op that loads or stores. */
-u64 brs_ibs_data_source(struct brs_ibs_traits traits, u64 data2, u64 data3)
+u64 abx_ibs_data_source(struct abx_ibs_traits traits, u64 data2, u64 data3)
 {
-	bool load = data3 & BRS_IBS_LOAD;
+	bool load = data3 & ABX_IBS_LOAD;
 
-	if (!load || brs_ibs_hit_by_1293(traits, data3))
+	if (!load || abx_ibs_hit_by_1293(traits, data3))
 		data2 = 0;
 	return (load ? PERF_MEM_S(OP, LOAD) : PERF_MEM_S(OP, STORE)) |
-	       (data3 & BRS_IBS_LOCKED ? PERF_MEM_S(LOCK, LOCKED) : PERF_MEM_S(LOCK, NA)) |
+	       (data3 & ABX_IBS_LOCKED ? PERF_MEM_S(LOCK, LOCKED) : PERF_MEM_S(LOCK, NA)) |
 	       level(traits, data2, data3) | snoop(traits, data2, data3) | tlb(traits, data3);
 }

@@ -10,7 +10,7 @@
 #define LONGEST_PERIOD	BIT_ULL(62)
 
 /**
- * brs_ibs_plan_round() - choose the next MaxCnt
+ * abx_ibs_plan_round() - choose the next MaxCnt
  * @limits: the unit's
  * @left: what the round before left of its period: its left minus its length
  * @period: the event's, for when a new one begins; raised if below the minimum
@@ -20,23 +20,23 @@
  *
  * Return: a round whose length the hardware defines.
  */
-struct brs_ibs_round brs_ibs_plan_round(struct brs_ibs_limits limits, s64 left, u64 *period)
+struct abx_ibs_round abx_ibs_plan_round(struct abx_ibs_limits limits, s64 left, u64 *period)
 {
-	struct brs_ibs_round round = { .raised = *period < limits.min };
+	struct abx_ibs_round round = { .raised = *period < limits.min };
 	s64 length;
 
 	if (round.raised)
 		*period = limits.min;
-	if (left < BRS_IBS_GRAIN)
+	if (left < ABX_IBS_GRAIN)
 		left += min_t(u64, *period, LONGEST_PERIOD);
 
 	/* When splitting, leave enough for a legal last round. */
-	length = left & -BRS_IBS_GRAIN;
+	length = left & -ABX_IBS_GRAIN;
 	if (length > limits.max)
 		length -= limits.min;
 
 	round.left = left;
 	round.length = clamp_t(s64, length, limits.min, limits.max);
-	round.ends_period = left - round.length < BRS_IBS_GRAIN;
+	round.ends_period = left - round.length < ABX_IBS_GRAIN;
 	return round;
 }

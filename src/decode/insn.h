@@ -7,26 +7,26 @@
  * It reads the code where it lies, a byte at a time and none that it does not
  * need. All of it is inline, because nothing may be called during a user access.
  */
-#ifndef BRS_INSN_H
-#define BRS_INSN_H
+#ifndef ABX_INSN_H
+#define ABX_INSN_H
 
 #include <linux/uaccess.h>
 
 #include "decode/record.h"
 
 /* More than two instructions can span, even invalid ones. */
-#define BRS_INSN_REACH		64
+#define ABX_INSN_REACH		64
 
 #define INSN_MAX_PREFIXES	14
 
-/* An opcode's entry is an enum brs_branch with its displacement, or one of the kinds below. */
+/* An opcode's entry is an enum abx_branch with its displacement, or one of the kinds below. */
 #define INSN_BRANCH		0x000f
 #define INSN_IMM8		0x0010
 #define INSN_IMM		0x0020	/* 32 bits, or 16 with the operand-size prefix */
 #define INSN_MODRM		0x0040
 #define INSN_NO_BRANCH_YET	0x8000
 
-#define INSN_OTHER		BRS_UNTYPED
+#define INSN_OTHER		ABX_UNTYPED
 #define INSN_FUSABLE		(INSN_NO_BRANCH_YET | 0x0100)
 #define INSN_ESCAPE		(INSN_NO_BRANCH_YET | 0x0200)	/* the next byte decides */
 #define INSN_GROUP		(INSN_NO_BRANCH_YET | 0x0400)	/* the ModRM byte decides */
@@ -56,23 +56,23 @@ static const u16 insn_opcodes[256] = {
 	[0x64 ... 0x65]	= INSN_PREFIX,
 	[0x66]		= INSN_PREFIX | INSN_OPERAND_SIZE,
 	[0x67]		= INSN_PREFIX | INSN_ADDRESS_SIZE,
-	[0x70 ... 0x7f]	= BRS_COND | INSN_IMM8,
+	[0x70 ... 0x7f]	= ABX_COND | INSN_IMM8,
 	[0x80]		= INSN_FUSABLE | INSN_MODRM | INSN_IMM8,
 	[0x81]		= INSN_FUSABLE | INSN_MODRM | INSN_IMM,
 	[0x82 ... 0x83]	= INSN_FUSABLE | INSN_MODRM | INSN_IMM8,
 	[0x84 ... 0x85]	= INSN_FUSABLE | INSN_MODRM,		/* test */
-	[0x9a]		= BRS_CALL,				/* far */
+	[0x9a]		= ABX_CALL,				/* far */
 	[0xa8]		= INSN_FUSABLE | INSN_IMM8,
 	[0xa9]		= INSN_FUSABLE | INSN_IMM,
-	[0xc2 ... 0xc3]	= BRS_RET,
-	[0xca ... 0xcb]	= BRS_RET,				/* far */
-	[0xcc ... 0xce]	= BRS_INT,
-	[0xcf]		= BRS_IRET,
-	[0xe0 ... 0xe3]	= BRS_COND | INSN_IMM8,			/* loop, jrcxz */
-	[0xe8]		= BRS_CALL | INSN_IMM,
-	[0xe9]		= BRS_JUMP | INSN_IMM,
-	[0xea]		= BRS_JUMP,				/* far */
-	[0xeb]		= BRS_JUMP | INSN_IMM8,
+	[0xc2 ... 0xc3]	= ABX_RET,
+	[0xca ... 0xcb]	= ABX_RET,				/* far */
+	[0xcc ... 0xce]	= ABX_INT,
+	[0xcf]		= ABX_IRET,
+	[0xe0 ... 0xe3]	= ABX_COND | INSN_IMM8,			/* loop, jrcxz */
+	[0xe8]		= ABX_CALL | INSN_IMM,
+	[0xe9]		= ABX_JUMP | INSN_IMM,
+	[0xea]		= ABX_JUMP,				/* far */
+	[0xeb]		= ABX_JUMP | INSN_IMM8,
 	[0xf0]		= INSN_PREFIX,
 	[0xf2 ... 0xf3]	= INSN_PREFIX,
 	[0xf6 ... 0xf7]	= INSN_GROUP,
@@ -100,10 +100,10 @@ struct insn_cursor {
 static __always_inline unsigned int insn_escaped_opcode(u8 second)
 {
 	if (likely(second >> 4 == 8))
-		return BRS_COND | INSN_IMM;
+		return ABX_COND | INSN_IMM;
 	if (second == 0x05 || second == 0x34)
-		return BRS_SYSCALL;
-	return second == 0x07 || second == 0x35 ? BRS_SYSRET : INSN_OTHER;
+		return ABX_SYSCALL;
+	return second == 0x07 || second == 0x35 ? ABX_SYSRET : INSN_OTHER;
 }
 
 static __always_inline unsigned int insn_group_opcode(u8 opcode, u8 modrm)
@@ -111,7 +111,7 @@ static __always_inline unsigned int insn_group_opcode(u8 opcode, u8 modrm)
 	unsigned int member = modrm >> 3 & 7;
 
 	if (member >= 2 && opcode == 0xff)
-		return member < 4 ? BRS_IND_CALL : member < 6 ? BRS_IND_JUMP : INSN_OTHER;
+		return member < 4 ? ABX_IND_CALL : member < 6 ? ABX_IND_JUMP : INSN_OTHER;
 	if (member >= 2)
 		return INSN_OTHER;
 	if (opcode >= 0xfe)							/* inc, dec */
@@ -213,7 +213,7 @@ unreadable:
 }
 
 /**
- * brs_insn_classify() - name the branch that made a record
+ * abx_insn_classify() - name the branch that made a record
  * @record: its from is moved onto the branch of a fused pair
  * @is_64bit: the mode that the code ran in
  * @user: it is user code, and the caller has begun a user access
@@ -221,9 +221,9 @@ unreadable:
  * A direct branch counts only if it leads to record->to. That tells it from an
  * interrupt that arrived just before it, and from code rewritten since.
  *
- * Return: the kind of branch; BRS_NO_BRANCH also if the code cannot be read.
+ * Return: the kind of branch; ABX_NO_BRANCH also if the code cannot be read.
  */
-static __always_inline enum brs_branch brs_insn_classify(struct brs_record *record, bool is_64bit,
+static __always_inline enum abx_branch abx_insn_classify(struct abx_record *record, bool is_64bit,
 							 bool user)
 {
 	struct insn_cursor insn = { .at = record->from, .is_64bit = is_64bit, .user = user };
@@ -232,12 +232,12 @@ static __always_inline enum brs_branch brs_insn_classify(struct brs_record *reco
 
 	if (!(entry & INSN_NO_BRANCH_YET)) {
 		if (unlikely(!insn_can_reach(&insn, entry, to)))
-			return BRS_NO_BRANCH;
+			return ABX_NO_BRANCH;
 		return entry & INSN_BRANCH;
 	}
 
 	if (entry & INSN_MODRM && !insn_skip_operand(&insn))
-		return BRS_NO_BRANCH;
+		return ABX_NO_BRANCH;
 	if (entry & INSN_IMM8)
 		insn.at++;
 	else if (entry & INSN_IMM)
@@ -245,10 +245,10 @@ static __always_inline enum brs_branch brs_insn_classify(struct brs_record *reco
 
 	branch_at = insn.at;
 	entry = insn_read_opcode(&insn);
-	if ((entry & INSN_BRANCH) != BRS_COND || !insn_can_reach(&insn, entry, to))
-		return BRS_NO_BRANCH;
+	if ((entry & INSN_BRANCH) != ABX_COND || !insn_can_reach(&insn, entry, to))
+		return ABX_NO_BRANCH;
 	record->from = branch_at;
-	return BRS_COND;
+	return ABX_COND;
 }
 
 #endif

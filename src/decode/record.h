@@ -1,53 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Branches on their way from either back end to perf. */
-#ifndef BRS_RECORD_H
-#define BRS_RECORD_H
+#ifndef ABX_RECORD_H
+#define ABX_RECORD_H
 
 #include "decode/abi.h"
 
-#define BRS_MAX_DEPTH		32
-#define BRS_MAX_STRAIGHT_RUN	4096
+#define ABX_MAX_DEPTH		32
+#define ABX_MAX_STRAIGHT_RUN	4096
 
-enum brs_branch {
-	BRS_UNTYPED,		/* real, but not decoded, or an interrupt within the kernel */
-	BRS_COND,
-	BRS_JUMP,
-	BRS_IND_JUMP,
-	BRS_CALL,
-	BRS_IND_CALL,
-	BRS_RET,
-	BRS_SYSCALL,
-	BRS_SYSRET,
-	BRS_INT,
-	BRS_IRET,
-	BRS_IRQ,
-	BRS_NO_BRANCH,		/* the code does not bear the record out */
+enum abx_branch {
+	ABX_UNTYPED,		/* real, but not decoded, or an interrupt within the kernel */
+	ABX_COND,
+	ABX_JUMP,
+	ABX_IND_JUMP,
+	ABX_CALL,
+	ABX_IND_CALL,
+	ABX_RET,
+	ABX_SYSCALL,
+	ABX_SYSRET,
+	ABX_INT,
+	ABX_IRET,
+	ABX_IRQ,
+	ABX_NO_BRANCH,		/* the code does not bear the record out */
 };
 
-#define BRS_ANY_BRANCH		(BIT(BRS_NO_BRANCH) - 1)
-#define BRS_KERNEL_ENTRIES	(BIT(BRS_SYSCALL) | BIT(BRS_INT) | BIT(BRS_IRQ))
-#define BRS_KERNEL_EXITS	(BIT(BRS_SYSRET) | BIT(BRS_IRET))
+#define ABX_ANY_BRANCH		(BIT(ABX_NO_BRANCH) - 1)
+#define ABX_KERNEL_ENTRIES	(BIT(ABX_SYSCALL) | BIT(ABX_INT) | BIT(ABX_IRQ))
+#define ABX_KERNEL_EXITS	(BIT(ABX_SYSRET) | BIT(ABX_IRET))
 
 /* Newest first. It begins as a struct perf_branch_stack, and each step works in place. */
-struct brs_stack {
+struct abx_stack {
 	u64 nr;
 	u64 hw_idx;
-	struct brs_record records[BRS_MAX_DEPTH];
-	u8 branches[BRS_MAX_DEPTH];	/* each record's enum brs_branch */
-	u32 contents;			/* a bit for each of those, and BRS_MAY_TOUCH_KERNEL */
+	struct abx_record records[ABX_MAX_DEPTH];
+	u8 branches[ABX_MAX_DEPTH];	/* each record's enum abx_branch */
+	u32 contents;			/* a bit for each of those, and ABX_MAY_TOUCH_KERNEL */
 };
 
-#define BRS_MAY_TOUCH_KERNEL	BIT(31)
+#define ABX_MAY_TOUCH_KERNEL	BIT(31)
 
-static inline bool brs_in_kernel(u64 address)
+static inline bool abx_in_kernel(u64 address)
 {
 	return (s64)address < 0;
 }
 
 /* Could the code at the record's target have reached @address with no taken branch? */
-static inline bool brs_runs_on_to(const struct brs_record *record, u64 address)
+static inline bool abx_runs_on_to(const struct abx_record *record, u64 address)
 {
-	return address - record->to <= BRS_MAX_STRAIGHT_RUN;
+	return address - record->to <= ABX_MAX_STRAIGHT_RUN;
 }
 
 #endif

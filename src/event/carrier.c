@@ -4,7 +4,7 @@
 #include "kernel/compat.h"
 #include "kernel/cpu_pmu.h"
 
-#define NR_SLOTS	(BRS_CORE_COUNTERS + 2)
+#define NR_SLOTS	(ABX_CORE_COUNTERS + 2)
 #define THROTTLED	U64_MAX		/* in hw.interrupts */
 #define UNASSIGNED	(-1)		/* in hw.last_cpu */
 #define NO_SUCH_COUNTER	(X86_PMC_IDX_MAX - 1)
@@ -18,13 +18,13 @@ static struct {
 	int (*add)(struct perf_event *counter, int flags);
 	void (*del)(struct perf_event *counter, int flags);
 	unsigned int first, end;	/* its slots */
-} units[BRS_NR_UNITS] __ro_after_init;
+} units[ABX_NR_UNITS] __ro_after_init;
 
 static unsigned int nr_slots __ro_after_init;
 
-/* See struct brs_carrier. An event's hw.idx is its slot, or -1. */
+/* See struct abx_carrier. An event's hw.idx is its slot, or -1. */
 struct carrier_cpu {
-	struct brs_carrier slots[NR_SLOTS];
+	struct abx_carrier slots[NR_SLOTS];
 	struct irq_work catch_up;
 	bool powered_down;
 };
@@ -32,7 +32,7 @@ struct carrier_cpu {
 static DEFINE_PER_CPU(struct carrier_cpu, carrier_cpu);
 
 /* perf counts an event as active just before add and just after del. */
-struct brs_carrier *brs_carrier_of(struct perf_event *event)
+struct abx_carrier *abx_carrier_of(struct perf_event *event)
 {
 	int slot = READ_ONCE(event->hw.idx);
 
@@ -40,7 +40,7 @@ struct brs_carrier *brs_carrier_of(struct perf_event *event)
 }
 
 /* hw.prev_count gathers the same, for a kind that wants the count between samples. */
-static void collect(struct brs_carrier *carrier)
+static void collect(struct abx_carrier *carrier)
 {
 	u64 counted = local64_xchg(&carrier->counter->count, 0);
 
@@ -48,12 +48,12 @@ static void collect(struct brs_carrier *carrier)
 	local64_add(counted, &carrier->event->hw.prev_count);
 }
 
-static bool may_run(struct brs_carrier *carrier)
+static bool may_run(struct abx_carrier *carrier)
 {
 	return !carrier->event->hw.state && !__this_cpu_read(carrier_cpu.powered_down);
 }
 
-static void prepare_to_run(struct brs_carrier *carrier)
+static void prepare_to_run(struct abx_carrier *carrier)
 {
 	carrier->ops->load(carrier);
 	carrier->counter->attr.sample_period = SOME_PERIOD;
@@ -64,14 +64,14 @@ static void prepare_to_run(struct brs_carrier *carrier)
  * Make perf ignore the counter's overflows, so that no NMI can throttle and stop
  * it while the driver is doing the same.
  */
-static void prepare_to_stop(struct brs_carrier *carrier)
+static void prepare_to_stop(struct abx_carrier *carrier)
 {
 	WRITE_ONCE(carrier->live, false);
-	WRITE_ONCE(carrier->counter->hw.sample_period, BRS_QUIET_PERIOD);
+	WRITE_ONCE(carrier->counter->hw.sample_period, ABX_QUIET_PERIOD);
 	WRITE_ONCE(carrier->counter->attr.sample_period, 0);
 }
 
-void brs_carrier_halt(struct brs_carrier *carrier)
+void abx_carrier_halt(struct abx_carrier *carrier)
 {
 	if (!carrier->live)
 		return;
@@ -82,23 +82,23 @@ void brs_carrier_halt(struct brs_carrier *carrier)
 }
 
 /* With the PMU disabled, BRS is off and an NMI that was on its way has arrived. */
-static void restart(struct brs_carrier *carrier, bool new_period)
+static void restart(struct abx_carrier *carrier, bool new_period)
 {
 	struct pmu *pmu = carrier->counter->pmu;
 
-	brs_unexported(perf_pmu_disable)(pmu);
+	abx_unexported(perf_pmu_disable)(pmu);
 	WRITE_ONCE(carrier->stale, false);
-	brs_carrier_halt(carrier);
+	abx_carrier_halt(carrier);
 	if (new_period)
 		local64_set(&carrier->event->hw.period_left, 0);
 	if (may_run(carrier)) {
 		prepare_to_run(carrier);
 		pmu->start(carrier->counter, PERF_EF_RELOAD);
 	}
-	brs_unexported(perf_pmu_enable)(pmu);
+	abx_unexported(perf_pmu_enable)(pmu);
 }
 
-static void restart_later(struct brs_carrier *carrier)
+static void restart_later(struct abx_carrier *carrier)
 {
 	WRITE_ONCE(carrier->stale, true);
 	irq_work_queue(&this_cpu_ptr(&carrier_cpu)->catch_up);
@@ -106,7 +106,7 @@ static void restart_later(struct brs_carrier *carrier)
 
 static void restart_bound(bool only_stale)
 {
-	struct brs_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	struct abx_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
 
 	for (carrier = slots; carrier < slots + nr_slots; carrier++)
 		if (carrier->event && (carrier->stale || !only_stale))
@@ -119,7 +119,7 @@ static void catch_up(struct irq_work *work)
 }
 
 /* Counters lose their contents in a system sleep. */
-void brs_carriers_power(bool on)
+void abx_carriers_power(bool on)
 {
 	__this_cpu_write(carrier_cpu.powered_down, !on);
 	restart_bound(false);
@@ -140,7 +140,7 @@ static bool group_is_changing(struct perf_event *event)
 static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		     struct pt_regs *regs)
 {
-	struct brs_carrier *carrier = counter->overflow_handler_context;
+	struct abx_carrier *carrier = counter->overflow_handler_context;
 	struct perf_event *event = carrier->event;
 
 	if (unlikely(event->hw.state || group_is_changing(event)))
@@ -157,14 +157,14 @@ static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		restart_later(carrier);
 	counter->hw.interrupts = 0;
 	if (unlikely(carrier->stale || !carrier->live))
-		counter->hw.sample_period = BRS_QUIET_PERIOD;
+		counter->hw.sample_period = ABX_QUIET_PERIOD;
 }
 
 /* Return: NULL if the hardware is busy. For a core counter, disable the cpu PMU first. */
-struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_carrier_ops *ops)
+struct abx_carrier *abx_carrier_add(struct perf_event *event, const struct abx_carrier_ops *ops)
 {
-	const struct brs_request *request = brs_request_of(event);
-	struct brs_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	const struct abx_request *request = abx_request_of(event);
+	struct abx_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
 	unsigned int slot = units[request->unit].first;
 	struct perf_event *counter;
 
@@ -200,9 +200,9 @@ struct brs_carrier *brs_carrier_add(struct perf_event *event, const struct brs_c
 	return NULL;
 }
 
-void brs_carrier_del(struct perf_event *event)
+void abx_carrier_del(struct perf_event *event)
 {
-	struct brs_carrier *carrier = brs_carrier_of(event);
+	struct abx_carrier *carrier = abx_carrier_of(event);
 	bool was_live = carrier->live;
 
 	prepare_to_stop(carrier);
@@ -213,7 +213,7 @@ void brs_carrier_del(struct perf_event *event)
 	 */
 	if (carrier->counter->hw.last_cpu == UNASSIGNED)
 		carrier->counter->hw.idx = NO_SUCH_COUNTER;
-	units[brs_request_of(event)->unit].del(carrier->counter, 0);
+	units[abx_request_of(event)->unit].del(carrier->counter, 0);
 	WRITE_ONCE(event->hw.idx, -1);
 	if (was_live)
 		carrier->ops->unload(carrier);
@@ -222,9 +222,9 @@ void brs_carrier_del(struct perf_event *event)
 }
 
 /* With PERF_EF_UPDATE, perf is adjusting the period and calls start at once. */
-void brs_carrier_stop(struct perf_event *event, int flags)
+void abx_carrier_stop(struct perf_event *event, int flags)
 {
-	struct brs_carrier *carrier = brs_carrier_of(event);
+	struct abx_carrier *carrier = abx_carrier_of(event);
 
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED);
 	if (!carrier)
@@ -236,9 +236,9 @@ void brs_carrier_stop(struct perf_event *event, int flags)
 }
 
 /* A counter that never really stopped is left alone, unless perf has cut its period short. */
-void brs_carrier_start(struct perf_event *event)
+void abx_carrier_start(struct perf_event *event)
 {
-	struct brs_carrier *carrier = brs_carrier_of(event);
+	struct abx_carrier *carrier = abx_carrier_of(event);
 	bool new_period = !local64_read(&event->hw.period_left);
 
 	WRITE_ONCE(event->hw.state, 0);
@@ -246,9 +246,9 @@ void brs_carrier_start(struct perf_event *event)
 		restart(carrier, new_period);
 }
 
-void brs_carrier_read(struct perf_event *event)
+void abx_carrier_read(struct perf_event *event)
 {
-	struct brs_carrier *carrier = brs_carrier_of(event);
+	struct abx_carrier *carrier = abx_carrier_of(event);
 
 	if (!carrier || !carrier->live)
 		return;
@@ -258,7 +258,7 @@ void brs_carrier_read(struct perf_event *event)
 	collect(carrier);
 }
 
-void brs_carriers_provide(enum brs_unit unit, struct pmu *pmu, unsigned int per_cpu)
+void abx_carriers_provide(enum abx_unit unit, struct pmu *pmu, unsigned int per_cpu)
 {
 	units[unit].pmu = pmu;
 	units[unit].add = pmu->add;
@@ -269,37 +269,37 @@ void brs_carriers_provide(enum brs_unit unit, struct pmu *pmu, unsigned int per_
 }
 
 /* Return: NULL if the unit is not available. */
-struct pmu *brs_carriers_pmu(enum brs_unit unit)
+struct pmu *abx_carriers_pmu(enum abx_unit unit)
 {
 	return units[unit].pmu;
 }
 
 /* The local CPU's, which leads to that CPU's perf context. */
-struct perf_event *brs_carriers_first_core(void)
+struct perf_event *abx_carriers_first_core(void)
 {
-	return this_cpu_ptr(&carrier_cpu)->slots[units[BRS_UNIT_CORE].first].counter;
+	return this_cpu_ptr(&carrier_cpu)->slots[units[ABX_UNIT_CORE].first].counter;
 }
 
 /* Return: how many core counters we hold here, and in @flexible an event that may lose its. */
-unsigned int brs_carriers_on_core(struct perf_event **flexible)
+unsigned int abx_carriers_on_core(struct perf_event **flexible)
 {
-	struct brs_carrier *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	struct abx_carrier *slots = this_cpu_ptr(&carrier_cpu)->slots;
 	unsigned int slot, nr = 0;
 
 	*flexible = NULL;
-	for (slot = units[BRS_UNIT_CORE].first; slot < units[BRS_UNIT_CORE].end; slot++) {
+	for (slot = units[ABX_UNIT_CORE].first; slot < units[ABX_UNIT_CORE].end; slot++) {
 		struct perf_event *event = slots[slot].event;
 
 		if (!event)
 			continue;
-		nr += brs_counters_for(slots[slot].counter->hw.config);
+		nr += abx_counters_for(slots[slot].counter->hw.config);
 		if (!event->group_leader->attr.pinned)
 			*flexible = event;
 	}
 	return nr;
 }
 
-static int create(struct brs_carrier *carrier, enum brs_unit unit, int cpu)
+static int create(struct abx_carrier *carrier, enum abx_unit unit, int cpu)
 {
 	struct perf_event_attr attr = {
 		.type = units[unit].pmu->type,
@@ -307,7 +307,7 @@ static int create(struct brs_carrier *carrier, enum brs_unit unit, int cpu)
 		.sample_period = SOME_PERIOD,
 		.disabled = 1,
 		/* Or no guest could be given the counters. IBS takes no such flag. */
-		.exclude_guest = unit == BRS_UNIT_CORE,
+		.exclude_guest = unit == ABX_UNIT_CORE,
 	};
 	struct perf_event *counter;
 
@@ -320,22 +320,22 @@ static int create(struct brs_carrier *carrier, enum brs_unit unit, int cpu)
 }
 
 /* Whenever @cpu comes up. They stay when it goes down. */
-int brs_carriers_create(int cpu)
+int abx_carriers_create(int cpu)
 {
 	struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);
 	unsigned int unit, slot;
 	int err = 0;
 
 	if (!mine->catch_up.func)
-		mine->catch_up = BRS_HARD_IRQ_WORK(catch_up);
-	for (unit = 0; unit < BRS_NR_UNITS; unit++)
+		mine->catch_up = ABX_HARD_IRQ_WORK(catch_up);
+	for (unit = 0; unit < ABX_NR_UNITS; unit++)
 		for (slot = units[unit].first; slot < units[unit].end && !err; slot++)
 			if (!mine->slots[slot].counter)
 				err = create(&mine->slots[slot], unit, cpu);
 	return err;
 }
 
-void brs_carriers_destroy(void)
+void abx_carriers_destroy(void)
 {
 	unsigned int slot;
 	int cpu;

@@ -11,12 +11,12 @@
 static DEFINE_PER_CPU(struct pt_regs, blank_frame);
 
 /**
- * brs_sample_user_frame() - the user registers behind an NMI that hit the kernel
+ * abx_sample_user_frame() - the user registers behind an NMI that hit the kernel
  * @regs: the interrupted ones
  *
  * Return: NULL if the task has none, or the entry code has not saved them yet.
  */
-struct pt_regs *brs_sample_user_frame(const struct pt_regs *regs)
+struct pt_regs *abx_sample_user_frame(const struct pt_regs *regs)
 {
 	unsigned long stack = (unsigned long)task_stack_page(current);
 	struct pt_regs *frame = task_pt_regs(current);
@@ -28,7 +28,7 @@ struct pt_regs *brs_sample_user_frame(const struct pt_regs *regs)
 }
 
 /* Registers that say no more than where in user mode the task was. */
-struct pt_regs *brs_sample_blank_frame(u64 ip)
+struct pt_regs *abx_sample_blank_frame(u64 ip)
 {
 	struct pt_regs *frame = this_cpu_ptr(&blank_frame);
 
@@ -37,17 +37,17 @@ struct pt_regs *brs_sample_blank_frame(u64 ip)
 	return frame;
 }
 
-void brs_sample_deliver(struct perf_event *event, struct perf_sample_data *data,
+void abx_sample_deliver(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
-	brs_tally(AMD_BRS_EXT_SAMPLES, 1);
-	if (brs_unexported(perf_event_overflow)(event, data, regs))
-		brs_carrier_stop(event, 0);
+	abx_tally(AMD_BRS_EXT_SAMPLES, 1);
+	if (abx_unexported(perf_event_overflow)(event, data, regs))
+		abx_carrier_stop(event, 0);
 }
 
 /* The interrupt cost as much, so it counts towards the throttle. */
-void brs_sample_discard(struct perf_event *event)
+void abx_sample_discard(struct perf_event *event)
 {
-	if (brs_unexported(perf_event_account_interrupt)(event))
-		brs_carrier_stop(event, 0);
+	if (abx_unexported(perf_event_account_interrupt)(event))
+		abx_carrier_stop(event, 0);
 }

@@ -3,21 +3,21 @@
 #include "event/tally.h"
 #include "kernel/log.h"
 
-DEFINE_PER_CPU(u64, brs_tallies[AMD_BRS_EXT_NR_TALLIES]);
+DEFINE_PER_CPU(u64, abx_tallies[AMD_BRS_EXT_NR_TALLIES]);
 
-static int tally_check(struct perf_event *event, struct brs_request *request)
+static int tally_check(struct perf_event *event, struct abx_request *request)
 {
 	if (event->attr.config >= AMD_BRS_EXT_NR_TALLIES)
-		return brs_refuse(-EINVAL, "there is no tally %llu; pick one from 'perf list'",
+		return abx_refuse(-EINVAL, "there is no tally %llu; pick one from 'perf list'",
 				  event->attr.config);
 	if (is_sampling_event(event))
-		return brs_refuse(-EINVAL, "a tally cannot be sampled; count it with 'perf stat -a'");
+		return abx_refuse(-EINVAL, "a tally cannot be sampled; count it with 'perf stat -a'");
 	return 0;
 }
 
 static u64 total(struct perf_event *event)
 {
-	return this_cpu_read(brs_tallies[event->attr.config]);
+	return this_cpu_read(abx_tallies[event->attr.config]);
 }
 
 /* hw.idx tells a read from NMI whether prev_count is this CPU's yet. */
@@ -47,7 +47,7 @@ static void tally_del(struct perf_event *event)
 	WRITE_ONCE(event->hw.idx, -1);
 }
 
-const struct brs_kind brs_tally_kind = {
+const struct abx_kind abx_tally_kind = {
 	.check	= tally_check,
 	.add	= tally_add,
 	.del	= tally_del,

@@ -29,44 +29,44 @@
  * ahead. Task and IRQ code touch a plan only while its unit is stopped.
  */
 struct plan {
-	struct brs_ibs_round running;
-	struct brs_ibs_round queued;
+	struct abx_ibs_round running;
+	struct abx_ibs_round queued;
 };
 
-static DEFINE_PER_CPU(struct plan, plans[BRS_NR_UNITS]);
-static struct brs_ibs_limits limits[BRS_NR_UNITS] __ro_after_init;
+static DEFINE_PER_CPU(struct plan, plans[ABX_NR_UNITS]);
+static struct abx_ibs_limits limits[ABX_NR_UNITS] __ro_after_init;
 static u32 caps __ro_after_init;
 
-u32 brs_ibs_caps(void)
+u32 abx_ibs_caps(void)
 {
 	return caps;
 }
 
 /* Return: whether the kernel's driver has registered that unit. */
-static bool find_unit(enum brs_unit unit, const char *name, u32 min, u32 max)
+static bool find_unit(enum abx_unit unit, const char *name, u32 min, u32 max)
 {
-	struct device *device = bus_find_device_by_name(brs_cpu_pmu->dev->bus, NULL, name);
+	struct device *device = bus_find_device_by_name(abx_cpu_pmu->dev->bus, NULL, name);
 
 	if (!device)
 		return false;
-	brs_carriers_provide(unit, dev_get_drvdata(device), 1);
+	abx_carriers_provide(unit, dev_get_drvdata(device), 1);
 	put_device(device);
-	limits[unit] = (struct brs_ibs_limits) { min, max };
+	limits[unit] = (struct abx_ibs_limits) { min, max };
 	return true;
 }
 
-void brs_ibs_probe(void)
+void abx_ibs_probe(void)
 {
 	u32 found = get_ibs_caps();
-	bool long_count = found & BRS_IBS_HAS_LONG_COUNT && BRS_KERNEL_READS_LONG_IBS_COUNT;
+	bool long_count = found & ABX_IBS_HAS_LONG_COUNT && ABX_KERNEL_READS_LONG_IBS_COUNT;
 
-	if (!find_unit(BRS_UNIT_IBS_FETCH, "ibs_fetch", BRS_IBS_FETCH_MIN, BRS_IBS_SHORT_MAX))
-		found &= ~BRS_IBS_HAS_FETCH;
-	if (!find_unit(BRS_UNIT_IBS_OP, "ibs_op", BRS_IBS_OP_MIN,
-		       long_count ? BRS_IBS_LONG_MAX : BRS_IBS_SHORT_MAX))
-		found &= ~(BRS_IBS_HAS_OP | BRS_IBS_HAS_UOPS);
-	caps = found & (BRS_IBS_HAS_FETCH | BRS_IBS_HAS_OP) ? found : 0;
-	brs_ibs_sample_init(caps);
+	if (!find_unit(ABX_UNIT_IBS_FETCH, "ibs_fetch", ABX_IBS_FETCH_MIN, ABX_IBS_SHORT_MAX))
+		found &= ~ABX_IBS_HAS_FETCH;
+	if (!find_unit(ABX_UNIT_IBS_OP, "ibs_op", ABX_IBS_OP_MIN,
+		       long_count ? ABX_IBS_LONG_MAX : ABX_IBS_SHORT_MAX))
+		found &= ~(ABX_IBS_HAS_OP | ABX_IBS_HAS_UOPS);
+	caps = found & (ABX_IBS_HAS_FETCH | ABX_IBS_HAS_OP) ? found : 0;
+	abx_ibs_sample_init(caps);
 }
 
 static bool is_zen5(void)
@@ -78,18 +78,18 @@ static bool is_zen5(void)
 		(model >= 0x60 && model <= 0x7f) || (model >= 0xd0 && model <= 0xd7));
 }
 
-static int check_ldlat(u64 options, struct brs_request *request)
+static int check_ldlat(u64 options, struct abx_request *request)
 {
 	unsigned int cycles = FIELD_GET(AMD_BRS_EXT_LDLAT_MASK, options);
 
 	if (!cycles)
 		return 0;
-	if (request->unit != BRS_UNIT_IBS_OP)
-		return brs_refuse(-EINVAL, "ldlat applies to ops, not fetches; use ibs_op_cycles or ibs_op_uops");
-	if (!(caps & BRS_IBS_HAS_LDLAT))
-		return brs_refuse(-EOPNOTSUPP, "ldlat needs Zen5 or later; leave it out and sort by weight");
+	if (request->unit != ABX_UNIT_IBS_OP)
+		return abx_refuse(-EINVAL, "ldlat applies to ops, not fetches; use ibs_op_cycles or ibs_op_uops");
+	if (!(caps & ABX_IBS_HAS_LDLAT))
+		return abx_refuse(-EOPNOTSUPP, "ldlat needs Zen5 or later; leave it out and sort by weight");
 	if (cycles < LDLAT_STEP || cycles > LDLAT_MAX)
-		return brs_refuse(-EINVAL, "ldlat=%u is out of range; use %d to %d", cycles,
+		return abx_refuse(-EINVAL, "ldlat=%u is out of range; use %d to %d", cycles,
 				  LDLAT_STEP, LDLAT_MAX);
 
 	request->min_load_latency = cycles;
@@ -100,77 +100,77 @@ static int check_ldlat(u64 options, struct brs_request *request)
 	return 0;
 }
 
-static int check_options(u64 options, struct brs_request *request)
+static int check_options(u64 options, struct abx_request *request)
 {
-	bool fetch = request->unit == BRS_UNIT_IBS_FETCH;
+	bool fetch = request->unit == ABX_UNIT_IBS_FETCH;
 
 	if (options & AMD_BRS_EXT_L3MISSONLY) {
-		if (!(caps & BRS_IBS_HAS_L3MISS))
-			return brs_refuse(-EOPNOTSUPP, "l3missonly needs Zen4 or later; leave it out");
+		if (!(caps & ABX_IBS_HAS_L3MISS))
+			return abx_refuse(-EOPNOTSUPP, "l3missonly needs Zen4 or later; leave it out");
 		request->hw_config |= fetch ? FETCH_CTL_L3MISSONLY : OP_CTL_L3MISSONLY;
 	}
 	if (options & AMD_BRS_EXT_RAND_EN) {
 		if (!fetch)
-			return brs_refuse(-EINVAL, "rand_en applies to fetches, not ops; use ibs_fetches");
+			return abx_refuse(-EINVAL, "rand_en applies to fetches, not ops; use ibs_fetches");
 		request->hw_config |= FETCH_CTL_RAND_EN;
 	}
 	return check_ldlat(options, request);
 }
 
-static int ibs_check(struct perf_event *event, struct brs_request *request)
+static int ibs_check(struct perf_event *event, struct abx_request *request)
 {
 	unsigned int source = event->attr.config1 & AMD_BRS_EXT_SOURCE_MASK;
 	bool fetch = source == AMD_BRS_EXT_IBS_FETCHES, uops = source == AMD_BRS_EXT_IBS_OP_UOPS;
 	int err;
 
-	if (!(caps & (fetch ? BRS_IBS_HAS_FETCH : uops ? BRS_IBS_HAS_UOPS : BRS_IBS_HAS_OP)))
-		return brs_refuse(-EOPNOTSUPP, "this IBS event is not available here; run 'amd-brs-ext status' to see why");
+	if (!(caps & (fetch ? ABX_IBS_HAS_FETCH : uops ? ABX_IBS_HAS_UOPS : ABX_IBS_HAS_OP)))
+		return abx_refuse(-EOPNOTSUPP, "this IBS event is not available here; run 'amd-brs-ext status' to see why");
 	if (event->attr.config)
-		return brs_refuse(-EINVAL, "IBS takes no event code; leave config at 0 and set the period with -c or -F");
+		return abx_refuse(-EINVAL, "IBS takes no event code; leave config at 0 and set the period with -c or -F");
 	if (has_branch_stack(event))
-		return brs_refuse(-EOPNOTSUPP, "IBS samples have no branch stack; add a core event with the term branch_type=any instead of -b");
+		return abx_refuse(-EOPNOTSUPP, "IBS samples have no branch stack; add a core event with the term branch_type=any instead of -b");
 
-	request->unit = fetch ? BRS_UNIT_IBS_FETCH : BRS_UNIT_IBS_OP;
+	request->unit = fetch ? ABX_UNIT_IBS_FETCH : ABX_UNIT_IBS_OP;
 	request->min_period = limits[request->unit].min;
 	request->hw_config = uops ? OP_CTL_COUNT_UOPS : 0;
 	err = check_options(event->attr.config1, request);
 	if (!err)
-		brs_ibs_sample_prepare(event, request);
+		abx_ibs_sample_prepare(event, request);
 	return err;
 }
 
 static struct plan *plan_of(struct perf_event *event)
 {
-	return this_cpu_ptr(&plans[brs_request_of(event)->unit]);
+	return this_cpu_ptr(&plans[abx_request_of(event)->unit]);
 }
 
-static struct brs_ibs_round plan_round(struct perf_event *event, s64 left)
+static struct abx_ibs_round plan_round(struct perf_event *event, s64 left)
 {
-	struct brs_ibs_round round;
+	struct abx_ibs_round round;
 
 	/* The driver reports a count only at the end of a round, so keep those short. */
 	if (!is_sampling_event(event))
-		event->hw.sample_period = BRS_IBS_SHORT_MAX;
-	round = brs_ibs_plan_round(limits[brs_request_of(event)->unit], left,
+		event->hw.sample_period = ABX_IBS_SHORT_MAX;
+	round = abx_ibs_plan_round(limits[abx_request_of(event)->unit], left,
 				   &event->hw.sample_period);
-	brs_tally(AMD_BRS_EXT_IBS_PERIOD_CEILS, round.raised);
+	abx_tally(AMD_BRS_EXT_IBS_PERIOD_CEILS, round.raised);
 	return round;
 }
 
 /* The driver takes sample_period for MaxCnt once period_left has run out. */
-static void queue_round(struct brs_carrier *carrier, struct plan *plan)
+static void queue_round(struct abx_carrier *carrier, struct plan *plan)
 {
 	plan->queued = plan_round(carrier->event, plan->running.left - plan->running.length);
 	carrier->counter->hw.sample_period = plan->queued.length;
 }
 
-static void ibs_load(struct brs_carrier *carrier)
+static void ibs_load(struct abx_carrier *carrier)
 {
 	struct perf_event *event = carrier->event, *counter = carrier->counter;
 	struct plan *plan = plan_of(event);
 
 	/* The driver reads only the registers that the carrier asks for. */
-	counter->attr.sample_type = brs_request_of(event)->needs_ibs_data ? PERF_SAMPLE_RAW : 0;
+	counter->attr.sample_type = abx_request_of(event)->needs_ibs_data ? PERF_SAMPLE_RAW : 0;
 
 	plan->running = plan_round(event, local64_read(&event->hw.period_left));
 	counter->hw.last_period = plan->running.length;
@@ -182,27 +182,27 @@ static void ibs_load(struct brs_carrier *carrier)
  * An NMI in the middle of the driver's stop can arm the unit again, and its next
  * NMI would be an unknown one. With the quiet period a second stop is undisturbed.
  */
-static void stop_for_good(struct brs_carrier *carrier)
+static void stop_for_good(struct abx_carrier *carrier)
 {
-	bool fetch = brs_request_of(carrier->event)->unit == BRS_UNIT_IBS_FETCH;
+	bool fetch = abx_request_of(carrier->event)->unit == ABX_UNIT_IBS_FETCH;
 	struct perf_event *counter = carrier->counter;
 
-	if (!(brs_rdmsr(counter->hw.config_base) & (fetch ? IBS_FETCH_ENABLE : IBS_OP_ENABLE)))
+	if (!(abx_rdmsr(counter->hw.config_base) & (fetch ? IBS_FETCH_ENABLE : IBS_OP_ENABLE)))
 		return;
-	local64_set(&counter->hw.period_left, BRS_QUIET_PERIOD);
+	local64_set(&counter->hw.period_left, ABX_QUIET_PERIOD);
 	counter->pmu->start(counter, PERF_EF_RELOAD);
 	counter->pmu->stop(counter, PERF_EF_UPDATE);
 }
 
-static void ibs_unload(struct brs_carrier *carrier)
+static void ibs_unload(struct abx_carrier *carrier)
 {
-	struct brs_ibs_round *round = &plan_of(carrier->event)->running;
+	struct abx_ibs_round *round = &plan_of(carrier->event)->running;
 	struct perf_event *counter = carrier->counter;
 	s64 unspent = local64_read(&counter->hw.period_left);
 
 	/* The round ended during the stop, where the driver may count it a second time. */
-	if (counter->hw.last_period == BRS_QUIET_PERIOD) {
-		local64_sub(BRS_QUIET_PERIOD - unspent, &counter->count);
+	if (counter->hw.last_period == ABX_QUIET_PERIOD) {
+		local64_sub(ABX_QUIET_PERIOD - unspent, &counter->count);
 		unspent = 0;
 	}
 	stop_for_good(carrier);
@@ -215,11 +215,11 @@ static void account_split(struct perf_event *event)
 {
 	u64 stamp = event->hw.freq_time_stamp;
 
-	brs_sample_discard(event);
+	abx_sample_discard(event);
 	event->hw.freq_time_stamp = stamp;
 }
 
-static void ibs_overflow(struct brs_carrier *carrier, struct perf_sample_data *data,
+static void ibs_overflow(struct abx_carrier *carrier, struct perf_sample_data *data,
 			 struct pt_regs *regs)
 {
 	struct perf_event *event = carrier->event;
@@ -227,13 +227,13 @@ static void ibs_overflow(struct brs_carrier *carrier, struct perf_sample_data *d
 	bool ends_period = plan->running.ends_period;
 
 	plan->running = plan->queued;
-	if (brs_carrier_is_sampling(carrier)) {
+	if (abx_carrier_is_sampling(carrier)) {
 		/* A sample stands for what was really counted, so that the periods add up. */
 		event->hw.last_period = local64_read(&event->hw.prev_count);
 		local64_set(&event->hw.period_left, plan->running.left);
 		if (ends_period) {
 			local64_set(&event->hw.prev_count, 0);
-			brs_ibs_sample(event, data, regs);
+			abx_ibs_sample(event, data, regs);
 		} else {
 			account_split(event);
 		}
@@ -241,32 +241,32 @@ static void ibs_overflow(struct brs_carrier *carrier, struct perf_sample_data *d
 	queue_round(carrier, plan);
 }
 
-static const struct brs_carrier_ops carrier_ops = {
+static const struct abx_carrier_ops carrier_ops = {
 	.load		= ibs_load,
 	.unload		= ibs_unload,
-	.update		= brs_carrier_halt,
+	.update		= abx_carrier_halt,
 	.overflow	= ibs_overflow,
 };
 
 static int ibs_add(struct perf_event *event)
 {
-	return brs_carrier_add(event, &carrier_ops) ? 0 : -EAGAIN;
+	return abx_carrier_add(event, &carrier_ops) ? 0 : -EAGAIN;
 }
 
 /* ibs_unload needs the unit to be still ours. */
 static void ibs_del(struct perf_event *event)
 {
-	brs_carrier_halt(brs_carrier_of(event));
-	brs_carrier_del(event);
+	abx_carrier_halt(abx_carrier_of(event));
+	abx_carrier_del(event);
 }
 
-const struct brs_kind brs_ibs_kind = {
+const struct abx_kind abx_ibs_kind = {
 	.options = AMD_BRS_EXT_L3MISSONLY | AMD_BRS_EXT_RAND_EN | AMD_BRS_EXT_LDLAT_MASK,
 	.check	= ibs_check,
-	.open	= brs_ibs_sample_open,
-	.close	= brs_ibs_sample_close,
+	.open	= abx_ibs_sample_open,
+	.close	= abx_ibs_sample_close,
 	.add	= ibs_add,
 	.del	= ibs_del,
-	.start	= brs_carrier_start,
-	.stop	= brs_carrier_stop,
+	.start	= abx_carrier_start,
+	.stop	= abx_carrier_stop,
 };

@@ -24,14 +24,14 @@ enum { FETCH_CTL, FETCH_LINEAR, FETCH_PHYSICAL };
 #define FETCH_ICACHE_MISS	BIT_ULL(51)
 #define FETCH_PHYSICAL_VALID	BIT_ULL(52)
 
-#define ADDRESSES_VALID		(BRS_IBS_LINEAR_VALID | BRS_IBS_PHYSICAL_VALID)
+#define ADDRESSES_VALID		(ABX_IBS_LINEAR_VALID | ABX_IBS_PHYSICAL_VALID)
 
 #define MEMORY_FIELDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_SRC | \
-			 BRS_SAMPLE_WEIGHTS)
+			 ABX_SAMPLE_WEIGHTS)
 #define FRAME_FIELDS	(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | \
 			 PERF_SAMPLE_REGS_INTR)
 
-static struct brs_ibs_traits traits __ro_after_init;
+static struct abx_ibs_traits traits __ro_after_init;
 static bool has_branch_target __ro_after_init;
 
 /*
@@ -46,51 +46,51 @@ static int note_regs(unsigned int type, struct pt_regs *regs)
 	return NMI_DONE;
 }
 
-BRS_DEFINE_NMI(first_nmi, NMI_FLAG_FIRST);
+ABX_DEFINE_NMI(first_nmi, NMI_FLAG_FIRST);
 
-void brs_ibs_sample_init(u32 caps)
+void abx_ibs_sample_init(u32 caps)
 {
-	traits.wide_source = caps & BRS_IBS_HAS_L3MISS;
+	traits.wide_source = caps & ABX_IBS_HAS_L3MISS;
 	traits.tlb_needs_physical = caps & CAPS_NEW_PAGE_SIZES;
 	traits.early_zen3 = boot_cpu_data.x86 == 0x19 && boot_cpu_data.x86_model <= 0x0f;
 	has_branch_target = caps & CAPS_BRANCH_TARGET;
 }
 
-void brs_ibs_exit(void)
+void abx_ibs_exit(void)
 {
-	brs_nmi_exit(&first_nmi);
+	abx_nmi_exit(&first_nmi);
 }
 
 /* At open: decide what the event needs, and what its owner may see. */
-void brs_ibs_sample_prepare(struct perf_event *event, struct brs_request *request)
+void abx_ibs_sample_prepare(struct perf_event *event, struct abx_request *request)
 {
 	u64 fields = event->attr.sample_type;
 
 	request->needs_ibs_data = fields & PERF_SAMPLE_RAW || request->min_load_latency ||
-				  (request->unit == BRS_UNIT_IBS_OP && fields & MEMORY_FIELDS);
+				  (request->unit == ABX_UNIT_IBS_OP && fields & MEMORY_FIELDS);
 	request->needs_nmi_regs = fields & FRAME_FIELDS;
 
 	/* perf has already checked the right to either of the first two. */
 	request->sees_physical = !event->attr.exclude_kernel || fields & PERF_SAMPLE_PHYS_ADDR ||
 				 (fields & PERF_SAMPLE_RAW && perfmon_capable());
 	if (fields & PERF_SAMPLE_CALLCHAIN)
-		event->attr.sample_type |= BRS_SAMPLE_OWN_CALLCHAIN;
+		event->attr.sample_type |= ABX_SAMPLE_OWN_CALLCHAIN;
 }
 
-int brs_ibs_sample_open(const struct brs_request *request)
+int abx_ibs_sample_open(const struct abx_request *request)
 {
-	return request->needs_nmi_regs ? brs_nmi_get(&first_nmi, note_regs) : 0;
+	return request->needs_nmi_regs ? abx_nmi_get(&first_nmi, note_regs) : 0;
 }
 
-void brs_ibs_sample_close(const struct brs_request *request)
+void abx_ibs_sample_close(const struct abx_request *request)
 {
 	if (request->needs_nmi_regs)
-		brs_nmi_put(&first_nmi);
+		abx_nmi_put(&first_nmi);
 }
 
 static bool missed_on_load(u64 data3)
 {
-	return data3 & BRS_IBS_LOAD && data3 & BRS_IBS_DC_MISS && !(data3 & BRS_IBS_UNCACHED);
+	return data3 & ABX_IBS_LOAD && data3 & ABX_IBS_DC_MISS && !(data3 & ABX_IBS_UNCACHED);
 }
 
 /*
@@ -99,19 +99,19 @@ static bool missed_on_load(u64 data3)
  */
 static bool clean_op(struct perf_event *event, u64 *msr)
 {
-	const struct brs_request *request = brs_request_of(event);
+	const struct abx_request *request = abx_request_of(event);
 	u64 data3 = msr[OP_DATA3], target = 0;
 
 	if (request->min_load_latency &&
 	    (!missed_on_load(data3) ||
-	     FIELD_GET(BRS_IBS_MISS_LATENCY, data3) <= request->min_load_latency))
+	     FIELD_GET(ABX_IBS_MISS_LATENCY, data3) <= request->min_load_latency))
 		return false;
 
-	if (brs_ibs_hit_by_1293(traits, data3)) {
+	if (abx_ibs_hit_by_1293(traits, data3)) {
 		msr[OP_DATA2] = 0;
-		msr[OP_DATA3] &= ~(BRS_IBS_L2_MISS | BRS_IBS_OPEN_MISSES);
+		msr[OP_DATA3] &= ~(ABX_IBS_L2_MISS | ABX_IBS_OPEN_MISSES);
 	}
-	if (!(data3 & BRS_IBS_LINEAR_VALID))
+	if (!(data3 & ABX_IBS_LINEAR_VALID))
 		msr[OP_LINEAR] = 0;
 	if ((data3 & ADDRESSES_VALID) != ADDRESSES_VALID || !request->sees_physical)
 		msr[OP_PHYSICAL] = 0;
@@ -120,14 +120,14 @@ static bool clean_op(struct perf_event *event, u64 *msr)
 			msr[OP_TARGET] = 0;
 		target = msr[OP_TARGET];
 	}
-	return !event->attr.exclude_kernel || !brs_in_kernel(msr[OP_LINEAR] | target);
+	return !event->attr.exclude_kernel || !abx_in_kernel(msr[OP_LINEAR] | target);
 }
 
 static void clean_fetch(struct perf_event *event, u64 *msr)
 {
 	if (traits.early_zen3)		/* erratum 1238 */
 		msr[FETCH_CTL] &= ~FETCH_ICACHE_MISS;
-	if (!(msr[FETCH_CTL] & FETCH_PHYSICAL_VALID) || !brs_request_of(event)->sees_physical)
+	if (!(msr[FETCH_CTL] & FETCH_PHYSICAL_VALID) || !abx_request_of(event)->sees_physical)
 		msr[FETCH_PHYSICAL] = 0;
 }
 
@@ -135,18 +135,18 @@ static void fill_memory(struct perf_event *event, struct perf_sample_data *data,
 {
 	u64 data3 = msr[OP_DATA3];
 
-	if (!(data3 & (BRS_IBS_LOAD | BRS_IBS_STORE)))
+	if (!(data3 & (ABX_IBS_LOAD | ABX_IBS_STORE)))
 		return;
 
 	data->addr = msr[OP_LINEAR];
-	data->data_src.val = brs_ibs_data_source(traits, msr[OP_DATA2], data3);
-	brs_sample_filled(data, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC, 0);
+	data->data_src.val = abx_ibs_data_source(traits, msr[OP_DATA2], data3);
+	abx_sample_filled(data, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC, 0);
 	if (msr[OP_PHYSICAL]) {
 		data->phys_addr = msr[OP_PHYSICAL];
-		brs_sample_filled(data, PERF_SAMPLE_PHYS_ADDR, 0);
+		abx_sample_filled(data, PERF_SAMPLE_PHYS_ADDR, 0);
 	}
 	if (missed_on_load(data3))
-		brs_sample_set_weights(data, event, FIELD_GET(BRS_IBS_MISS_LATENCY, data3),
+		abx_sample_set_weights(data, event, FIELD_GET(ABX_IBS_MISS_LATENCY, data3),
 				       FIELD_GET(DATA_TAG_TO_RETIRE, msr[OP_DATA]));
 }
 
@@ -156,7 +156,7 @@ static bool fill_from_registers(struct perf_event *event, struct perf_sample_dat
 {
 	u64 *msr = raw->frag.data + sizeof(u32);
 
-	if (brs_request_of(event)->unit == BRS_UNIT_IBS_FETCH)
+	if (abx_request_of(event)->unit == ABX_UNIT_IBS_FETCH)
 		clean_fetch(event, msr);
 	else if (clean_op(event, msr))
 		fill_memory(event, data, msr);
@@ -165,7 +165,7 @@ static bool fill_from_registers(struct perf_event *event, struct perf_sample_dat
 
 	if (event->attr.sample_type & PERF_SAMPLE_RAW) {
 		data->raw = raw;
-		brs_sample_filled(data, PERF_SAMPLE_RAW, sizeof(u32) + raw->size);
+		abx_sample_filled(data, PERF_SAMPLE_RAW, sizeof(u32) + raw->size);
 	}
 	return true;
 }
@@ -178,12 +178,12 @@ static void fill_dump(struct perf_event *event, struct perf_sample_data *data, u
 	u64 size = (1 + hweight64(mask)) * sizeof(u64);
 	struct perf_regs *dump = user ? &data->regs_user : &data->regs_intr;
 
-	if (!BRS_CAN_FILL_REGS || !regs)
+	if (!ABX_CAN_FILL_REGS || !regs)
 		return;
 	dump->regs = regs;
 	dump->abi = user_mode(regs) && !user_64bit_mode(regs) ? PERF_SAMPLE_REGS_ABI_32 :
 								PERF_SAMPLE_REGS_ABI_64;
-	brs_sample_filled(data, field, event->attr.sample_type & field ? size : 0);
+	abx_sample_filled(data, field, event->attr.sample_type & field ? size : 0);
 }
 
 /*
@@ -197,9 +197,9 @@ static void fill_frames(struct perf_event *event, struct perf_sample_data *data,
 	unsigned long ip = tagged->ip, exact = tagged->flags & PERF_EFLAGS_EXACT;
 
 	if (!user_mode(regs))
-		user = brs_sample_user_frame(regs);
+		user = abx_sample_user_frame(regs);
 	if (!user_mode(regs) && user_mode(tagged)) {
-		user = user ?: brs_sample_blank_frame(ip);
+		user = user ?: abx_sample_blank_frame(ip);
 		regs = user;
 		*tagged = *user;
 		tagged->ip = ip;
@@ -207,8 +207,8 @@ static void fill_frames(struct perf_event *event, struct perf_sample_data *data,
 	}
 
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
-		data->callchain = brs_unexported(perf_callchain)(event, regs);
-		brs_sample_filled(data, PERF_SAMPLE_CALLCHAIN,
+		data->callchain = abx_unexported(perf_callchain)(event, regs);
+		abx_sample_filled(data, PERF_SAMPLE_CALLCHAIN,
 				  (1 + data->callchain->nr) * sizeof(u64));
 	}
 	fill_dump(event, data, PERF_SAMPLE_REGS_USER, user);
@@ -218,28 +218,28 @@ static void fill_frames(struct perf_event *event, struct perf_sample_data *data,
 static bool is_excluded(struct perf_event *event, struct pt_regs *tagged)
 {
 	/* Erratum 1197 leaves a fetch without an address. */
-	if (!tagged->ip || brs_sample_on_wrong_side(event))
+	if (!tagged->ip || abx_sample_on_wrong_side(event))
 		return true;
 	/* Without its IP, nothing tells in which mode the op ran. */
 	if (!(tagged->flags & PERF_EFLAGS_EXACT))
 		return event->attr.exclude_kernel || event->attr.exclude_user;
-	return brs_in_kernel(tagged->ip) ? event->attr.exclude_kernel : event->attr.exclude_user;
+	return abx_in_kernel(tagged->ip) ? event->attr.exclude_kernel : event->attr.exclude_user;
 }
 
 /* @carried and @tagged are the driver's copies, which it has no further use for. */
-void brs_ibs_sample(struct perf_event *event, struct perf_sample_data *carried,
+void abx_ibs_sample(struct perf_event *event, struct perf_sample_data *carried,
 		    struct pt_regs *tagged)
 {
-	const struct brs_request *request = brs_request_of(event);
+	const struct abx_request *request = abx_request_of(event);
 	struct perf_sample_data data;
 
 	perf_sample_data_init(&data, 0, event->hw.last_period);
 	if (is_excluded(event, tagged) ||
 	    (request->needs_ibs_data && !fill_from_registers(event, &data, carried->raw))) {
-		brs_sample_discard(event);
+		abx_sample_discard(event);
 		return;
 	}
 	if (request->needs_nmi_regs)
 		fill_frames(event, &data, tagged);
-	brs_sample_deliver(event, &data, tagged);
+	abx_sample_deliver(event, &data, tagged);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* All that differs between kernels. The HAVE_ names come from probes/. */
-#ifndef BRS_COMPAT_H
-#define BRS_COMPAT_H
+#ifndef ABX_COMPAT_H
+#define ABX_COMPAT_H
 
 #ifndef CONFIG_X86_64
 #error "amd_brs_ext needs a kernel with CONFIG_X86_64"
@@ -36,30 +36,30 @@
 
 /* Untraced, as the idle path needs, and never a call. */
 #ifdef HAVE_WRMSRQ
-#define brs_rdmsr(msr)		native_rdmsrq(msr)
-#define brs_wrmsr(msr, value)	native_wrmsrq(msr, value)
-#define brs_rdmsr_safe		rdmsrq_safe
+#define abx_rdmsr(msr)		native_rdmsrq(msr)
+#define abx_wrmsr(msr, value)	native_wrmsrq(msr, value)
+#define abx_rdmsr_safe		rdmsrq_safe
 #else
-#define brs_rdmsr(msr)		__rdmsr(msr)
-#define brs_wrmsr(msr, value)	native_wrmsrl(msr, value)
-#define brs_rdmsr_safe		rdmsrl_safe
+#define abx_rdmsr(msr)		__rdmsr(msr)
+#define abx_wrmsr(msr, value)	native_wrmsrl(msr, value)
+#define abx_rdmsr_safe		rdmsrl_safe
 #endif
 
 /* Does the kernel's PMI handler clear the overflow bits, and the LBR freeze? */
 #ifdef X86_FEATURE_PERFMON_V2
-#define brs_kernel_acks_overflow()	boot_cpu_has(X86_FEATURE_PERFMON_V2)
+#define abx_kernel_acks_overflow()	boot_cpu_has(X86_FEATURE_PERFMON_V2)
 #else
-#define brs_kernel_acks_overflow()	false
+#define abx_kernel_acks_overflow()	false
 #endif
 
 #ifdef X86_FEATURE_AMD_LBR_V2
-#define brs_kernel_thaws_lbr()		brs_kernel_acks_overflow()
+#define abx_kernel_thaws_lbr()		abx_kernel_acks_overflow()
 #else
-#define brs_kernel_thaws_lbr()		false
+#define abx_kernel_thaws_lbr()		false
 #endif
 
 /* If not, the IBS driver loses the top of a long round's count at every stop. */
-#define BRS_KERNEL_READS_LONG_IBS_COUNT	__is_defined(HAVE_IBS_REGISTERS)
+#define ABX_KERNEL_READS_LONG_IBS_COUNT	__is_defined(HAVE_IBS_REGISTERS)
 
 #ifndef PERF_PMU_CAP_MEDIATED_VPMU
 #define PERF_PMU_CAP_MEDIATED_VPMU	0
@@ -70,31 +70,31 @@
 #endif
 
 #ifdef HAVE_DEFAULT_WORKQUEUE
-#define BRS_UNBOUND_WQ	system_dfl_wq
+#define ABX_UNBOUND_WQ	system_dfl_wq
 #else
-#define BRS_UNBOUND_WQ	system_unbound_wq
+#define ABX_UNBOUND_WQ	system_unbound_wq
 #endif
 
 /* An irq_work that runs with interrupts off on a real-time kernel too. */
 #ifdef IRQ_WORK_INIT_HARD
-#define BRS_HARD_IRQ_WORK(function)	IRQ_WORK_INIT_HARD(function)
+#define ABX_HARD_IRQ_WORK(function)	IRQ_WORK_INIT_HARD(function)
 #else
-#define BRS_HARD_IRQ_WORK(function)	((struct irq_work) { .func = (function) })
+#define ABX_HARD_IRQ_WORK(function)	((struct irq_work) { .func = (function) })
 #endif
 
 /* Tracepoint callbacks need the exact type where control flow is checked. */
 struct kvm_vcpu;
 
 #ifdef HAVE_SWITCH_PREV_STATE
-#define BRS_SWITCH_ARGS(...)	__VA_ARGS__, unsigned int prev_state
+#define ABX_SWITCH_ARGS(...)	__VA_ARGS__, unsigned int prev_state
 #else
-#define BRS_SWITCH_ARGS(...)	__VA_ARGS__
+#define ABX_SWITCH_ARGS(...)	__VA_ARGS__
 #endif
 
 #ifdef HAVE_PLAIN_VCPU_RUN
-#define BRS_KVM_ENTRY_ARGS(...)	__VA_ARGS__
+#define ABX_KVM_ENTRY_ARGS(...)	__VA_ARGS__
 #else
-#define BRS_KVM_ENTRY_ARGS(...)	__VA_ARGS__, bool force_immediate_exit
+#define ABX_KVM_ENTRY_ARGS(...)	__VA_ARGS__, bool force_immediate_exit
 #endif
 
 /*
@@ -102,35 +102,35 @@ struct kvm_vcpu;
  * events. The second is never rotated, and names the PMU that created it.
  */
 #ifdef HAVE_PMU_CONTEXTS
-#define BRS_TASK_CONTEXTS		1
-#define BRS_PERF_RETRIES		true
+#define ABX_TASK_CONTEXTS		1
+#define ABX_PERF_RETRIES		true
 
-static inline struct perf_event_context *brs_task_context(struct task_struct *task, int n)
+static inline struct perf_event_context *abx_task_context(struct task_struct *task, int n)
 {
 	return rcu_dereference_raw(task->perf_event_ctxp);
 }
 
-static inline struct pmu *brs_context_creator(struct perf_event_context *ctx)
+static inline struct pmu *abx_context_creator(struct perf_event_context *ctx)
 {
 	return NULL;
 }
 #else
-#define BRS_TASK_CONTEXTS		perf_nr_task_contexts
-#define BRS_PERF_RETRIES		false
+#define ABX_TASK_CONTEXTS		perf_nr_task_contexts
+#define ABX_PERF_RETRIES		false
 
-static inline struct perf_event_context *brs_task_context(struct task_struct *task, int n)
+static inline struct perf_event_context *abx_task_context(struct task_struct *task, int n)
 {
 	return READ_ONCE(task->perf_event_ctxp[n]);
 }
 
-static inline struct pmu *brs_context_creator(struct perf_event_context *ctx)
+static inline struct pmu *abx_context_creator(struct perf_event_context *ctx)
 {
 	return ctx->pmu;
 }
 #endif
 
 /* Tell perf that @field, which takes @size bytes if that varies, is filled. */
-static inline void brs_sample_filled(struct perf_sample_data *data, u64 field, u64 size)
+static inline void abx_sample_filled(struct perf_sample_data *data, u64 field, u64 size)
 {
 #ifdef HAVE_SAMPLE_FLAGS
 	data->sample_flags |= field;
@@ -141,16 +141,16 @@ static inline void brs_sample_filled(struct perf_sample_data *data, u64 field, u
 }
 
 /* Does perf keep register dumps that the driver has filled? */
-#define BRS_CAN_FILL_REGS	__is_defined(HAVE_SAMPLE_SIZE)
+#define ABX_CAN_FILL_REGS	__is_defined(HAVE_SAMPLE_SIZE)
 
 /* The sample type that makes perf keep a call chain that the driver has filled. */
 #ifdef HAVE_SAMPLE_FLAGS
-#define BRS_SAMPLE_OWN_CALLCHAIN	0
+#define ABX_SAMPLE_OWN_CALLCHAIN	0
 #else
-#define BRS_SAMPLE_OWN_CALLCHAIN	__PERF_SAMPLE_CALLCHAIN_EARLY
+#define ABX_SAMPLE_OWN_CALLCHAIN	__PERF_SAMPLE_CALLCHAIN_EARLY
 #endif
 
-static inline void brs_sample_set_branches(struct perf_sample_data *data,
+static inline void abx_sample_set_branches(struct perf_sample_data *data,
 					   struct perf_event *event,
 					   struct perf_branch_stack *stack)
 {
@@ -160,17 +160,17 @@ static inline void brs_sample_set_branches(struct perf_sample_data *data,
 	perf_sample_save_brstack(data, event, stack);
 #else
 	data->br_stack = stack;
-	brs_sample_filled(data, PERF_SAMPLE_BRANCH_STACK, 0);
+	abx_sample_filled(data, PERF_SAMPLE_BRANCH_STACK, 0);
 #endif
 }
 
 #ifdef HAVE_WEIGHT_STRUCT
-#define BRS_SAMPLE_WEIGHTS	PERF_SAMPLE_WEIGHT_TYPE
+#define ABX_SAMPLE_WEIGHTS	PERF_SAMPLE_WEIGHT_TYPE
 #else
-#define BRS_SAMPLE_WEIGHTS	PERF_SAMPLE_WEIGHT
+#define ABX_SAMPLE_WEIGHTS	PERF_SAMPLE_WEIGHT
 #endif
 
-static inline void brs_sample_set_weights(struct perf_sample_data *data,
+static inline void abx_sample_set_weights(struct perf_sample_data *data,
 					  struct perf_event *event, u32 first, u16 second)
 {
 #ifdef HAVE_WEIGHT_STRUCT
@@ -180,7 +180,7 @@ static inline void brs_sample_set_weights(struct perf_sample_data *data,
 #else
 	data->weight = first;
 #endif
-	brs_sample_filled(data, BRS_SAMPLE_WEIGHTS, 0);
+	abx_sample_filled(data, ABX_SAMPLE_WEIGHTS, 0);
 }
 
 #endif

@@ -5,10 +5,10 @@
 
 #include "kernel/cpu_pmu.h"
 
-struct pmu *brs_cpu_pmu __ro_after_init;
-struct pmu brs_cpu_pmu_own __ro_after_init;
+struct pmu *abx_cpu_pmu __ro_after_init;
+struct pmu abx_cpu_pmu_own __ro_after_init;
 
-int brs_cpu_pmu_init(void)
+int abx_cpu_pmu_init(void)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_RAW,
@@ -24,13 +24,13 @@ int brs_cpu_pmu_init(void)
 	cpus_read_unlock();
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	brs_cpu_pmu = event->pmu;
-	brs_cpu_pmu_own = *brs_cpu_pmu;
+	abx_cpu_pmu = event->pmu;
+	abx_cpu_pmu_own = *abx_cpu_pmu;
 	return perf_event_release_kernel(event);
 }
 
 /**
- * brs_cpu_pmu_encode() - ask the cpu PMU how it would program a counter
+ * abx_cpu_pmu_encode() - ask the cpu PMU how it would program a counter
  * @attr: gives the event and where it counts
  * @type: how to read attr->config
  * @hw_config: the event select
@@ -38,7 +38,7 @@ int brs_cpu_pmu_init(void)
  *
  * Return: 0, or the cpu PMU's refusal.
  */
-int brs_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags)
+int abx_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags)
 {
 	struct perf_event *scratch = kzalloc(sizeof(*scratch), GFP_KERNEL);
 	int err;
@@ -52,10 +52,10 @@ int brs_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_con
 	scratch->attr.exclude_host = attr->exclude_host;
 	scratch->attr.exclude_guest = attr->exclude_guest;
 	scratch->cpu = -1;
-	scratch->pmu = brs_cpu_pmu;
+	scratch->pmu = abx_cpu_pmu;
 	scratch->group_leader = scratch;
 
-	err = brs_cpu_pmu_own.event_init(scratch);
+	err = abx_cpu_pmu_own.event_init(scratch);
 	*hw_config = scratch->hw.config;
 	*hw_flags = scratch->hw.flags;
 	if (!err)

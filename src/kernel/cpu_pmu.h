@@ -1,39 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The kernel's cpu PMU, which owns the core counters and lends them to us. */
-#ifndef BRS_CPU_PMU_H
-#define BRS_CPU_PMU_H
+#ifndef ABX_CPU_PMU_H
+#define ABX_CPU_PMU_H
 
 #include <linux/perf_event.h>
 
 #include "kernel/symbols.h"
 
-#define BRS_CORE_COUNTERS	6
+#define ABX_CORE_COUNTERS	6
 
 /* event, umask, edge, inv and cmask */
-#define BRS_CORE_CONFIG_MASK	0xfff84ffffULL
+#define ABX_CORE_CONFIG_MASK	0xfff84ffffULL
 
 /* Event 3, retired floating-point operations, can add so much at once that it takes two. */
-static inline unsigned int brs_counters_for(u64 config)
+static inline unsigned int abx_counters_for(u64 config)
 {
 	return (config & AMD64_EVENTSEL_EVENT) == 3 ? 2 : 1;
 }
 
-extern struct pmu *brs_cpu_pmu;
+extern struct pmu *abx_cpu_pmu;
 
 /* Its callbacks as we found them, for those that adopt.c and coexist.c stand in for. */
-extern struct pmu brs_cpu_pmu_own;
+extern struct pmu abx_cpu_pmu_own;
 
-static inline void brs_cpu_pmu_disable(void)
+static inline void abx_cpu_pmu_disable(void)
 {
-	brs_unexported(perf_pmu_disable)(brs_cpu_pmu);
+	abx_unexported(perf_pmu_disable)(abx_cpu_pmu);
 }
 
-static inline void brs_cpu_pmu_enable(void)
+static inline void abx_cpu_pmu_enable(void)
 {
-	brs_unexported(perf_pmu_enable)(brs_cpu_pmu);
+	abx_unexported(perf_pmu_enable)(abx_cpu_pmu);
 }
 
-int brs_cpu_pmu_init(void);
-int brs_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags);
+int abx_cpu_pmu_init(void);
+int abx_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags);
 
 #endif

@@ -5,14 +5,14 @@
 #include "kernel/hook.h"
 
 struct search {
-	struct brs_hook *hook;
+	struct abx_hook *hook;
 	int err;
 };
 
 static void attach_if_named(struct tracepoint *tracepoint, void *data)
 {
 	struct search *search = data;
-	struct brs_hook *hook = search->hook;
+	struct abx_hook *hook = search->hook;
 
 	if (hook->attached || strcmp(tracepoint->name, hook->name))
 		return;
@@ -22,7 +22,7 @@ static void attach_if_named(struct tracepoint *tracepoint, void *data)
 }
 
 /* Return: -ENOENT if the kernel image has no such tracepoint. */
-int brs_hook_attach(struct brs_hook *hook)
+int abx_hook_attach(struct abx_hook *hook)
 {
 	struct search search = { hook, -ENOENT };
 
@@ -31,7 +31,7 @@ int brs_hook_attach(struct brs_hook *hook)
 }
 
 /* The same for a module's tracepoint. Detach before @module goes. */
-int brs_hook_attach_in(struct brs_hook *hook, struct module *module)
+int abx_hook_attach_in(struct abx_hook *hook, struct module *module)
 {
 	struct search search = { hook, -ENOENT };
 	unsigned int i;
@@ -42,7 +42,7 @@ int brs_hook_attach_in(struct brs_hook *hook, struct module *module)
 }
 
 /* The callback may still be running afterwards; unloading waits for it. */
-void brs_hook_detach(struct brs_hook *hook)
+void abx_hook_detach(struct abx_hook *hook)
 {
 	if (hook->attached)
 		tracepoint_probe_unregister(hook->attached, hook->callback, NULL);

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef BRS_LOG_H
-#define BRS_LOG_H
+#ifndef ABX_LOG_H
+#define ABX_LOG_H
 
 #include <linux/printk.h>
 
 /* One line, "CAUSE; CURE", as often as the sysctl kernel.printk_ratelimit allows. */
-#define brs_explain(fmt, ...)							\
+#define abx_explain(fmt, ...)							\
 	do {									\
 		if (__printk_ratelimit(KBUILD_MODNAME))				\
 			pr_notice(KBUILD_MODNAME ": " fmt "\n", ##__VA_ARGS__);	\
 	} while (0)
 
-#define brs_refuse(err, fmt, ...) ({ brs_explain(fmt, ##__VA_ARGS__); (err); })
+#define abx_refuse(err, fmt, ...) ({ abx_explain(fmt, ##__VA_ARGS__); (err); })
 
 #endif

@@ -7,10 +7,10 @@
 /* Removal takes a grace period, which neither close() nor the next open should wait for. */
 #define REMOVAL_DELAY	(HZ / 10)
 
-/* Guards users and registered of every struct brs_nmi. */
+/* Guards users and registered of every struct abx_nmi. */
 static DEFINE_MUTEX(lock);
 
-int brs_nmi_get(struct brs_nmi *nmi, nmi_handler_t handler)
+int abx_nmi_get(struct abx_nmi *nmi, nmi_handler_t handler)
 {
 	int err = 0;
 
@@ -28,7 +28,7 @@ int brs_nmi_get(struct brs_nmi *nmi, nmi_handler_t handler)
 	return err;
 }
 
-void brs_nmi_put(struct brs_nmi *nmi)
+void abx_nmi_put(struct abx_nmi *nmi)
 {
 	mutex_lock(&lock);
 	if (!--nmi->users)
@@ -36,9 +36,9 @@ void brs_nmi_put(struct brs_nmi *nmi)
 	mutex_unlock(&lock);
 }
 
-void brs_nmi_remove_unused(struct work_struct *work)
+void abx_nmi_remove_unused(struct work_struct *work)
 {
-	struct brs_nmi *nmi = container_of(work, struct brs_nmi, removal.work);
+	struct abx_nmi *nmi = container_of(work, struct abx_nmi, removal.work);
 
 	mutex_lock(&lock);
 	if (nmi->registered && !nmi->users) {
@@ -48,7 +48,7 @@ void brs_nmi_remove_unused(struct work_struct *work)
 	mutex_unlock(&lock);
 }
 
-void brs_nmi_exit(struct brs_nmi *nmi)
+void abx_nmi_exit(struct abx_nmi *nmi)
 {
 	flush_delayed_work(&nmi->removal);
 }

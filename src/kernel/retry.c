@@ -34,7 +34,7 @@ static void reschedule(struct work_struct *work)
 	struct perf_event *event;
 
 	/* With a context for each PMU, only the newcomer's own is rescheduled. */
-	if (BRS_PERF_RETRIES) {
+	if (ABX_PERF_RETRIES) {
 		attr.type = our_pmu->type;
 		attr.config = AMD_BRS_EXT_SAMPLES;
 		attr.config1 = AMD_BRS_EXT_TALLY;
@@ -45,13 +45,13 @@ static void reschedule(struct work_struct *work)
 }
 
 /* For the local CPU. It only arms a timer, so the scheduler's locks may be held. */
-void brs_retry_soon(void)
+void abx_retry_soon(void)
 {
-	queue_delayed_work(BRS_UNBOUND_WQ, &this_cpu_ptr(&retries)->work,
+	queue_delayed_work(ABX_UNBOUND_WQ, &this_cpu_ptr(&retries)->work,
 			   msecs_to_jiffies(RETRY_MS));
 }
 
-void brs_retry_init(const struct pmu *pmu)
+void abx_retry_init(const struct pmu *pmu)
 {
 	int cpu;
 
@@ -62,7 +62,7 @@ void brs_retry_init(const struct pmu *pmu)
 	}
 }
 
-void brs_retry_exit(void)
+void abx_retry_exit(void)
 {
 	int cpu;
 

@@ -6,16 +6,16 @@
 #include "kernel/log.h"
 #include "kernel/symbols.h"
 
-DEFINE_STATIC_CALL_NULL(brs_kallsyms_lookup_name, kallsyms_lookup_name);
-DEFINE_STATIC_CALL_NULL(brs_perf_event_overflow, perf_event_overflow);
-DEFINE_STATIC_CALL_NULL(brs_perf_event_account_interrupt, perf_event_account_interrupt);
-DEFINE_STATIC_CALL_NULL(brs_perf_callchain, perf_callchain);
-DEFINE_STATIC_CALL_NULL(brs_perf_pmu_disable, perf_pmu_disable);
-DEFINE_STATIC_CALL_NULL(brs_perf_pmu_enable, perf_pmu_enable);
+DEFINE_STATIC_CALL_NULL(abx_kallsyms_lookup_name, kallsyms_lookup_name);
+DEFINE_STATIC_CALL_NULL(abx_perf_event_overflow, perf_event_overflow);
+DEFINE_STATIC_CALL_NULL(abx_perf_event_account_interrupt, perf_event_account_interrupt);
+DEFINE_STATIC_CALL_NULL(abx_perf_callchain, perf_callchain);
+DEFINE_STATIC_CALL_NULL(abx_perf_pmu_disable, perf_pmu_disable);
+DEFINE_STATIC_CALL_NULL(abx_perf_pmu_enable, perf_pmu_enable);
 
 static void *lookup(const char *name)
 {
-	return (void *)brs_unexported(kallsyms_lookup_name)(name);
+	return (void *)abx_unexported(kallsyms_lookup_name)(name);
 }
 
 static int bind(struct static_call_key *key, void *trampoline, const char *name)
@@ -23,15 +23,15 @@ static int bind(struct static_call_key *key, void *trampoline, const char *name)
 	void *function = lookup(name);
 
 	if (!function)
-		return brs_refuse(-ENOENT, "this kernel has no function %s; use one from 5.10 to 7.3",
+		return abx_refuse(-ENOENT, "this kernel has no function %s; use one from 5.10 to 7.3",
 				  name);
 	__static_call_update(key, trampoline, function);
 	return 0;
 }
 
-#define BIND(name) bind(&STATIC_CALL_KEY(brs_##name), STATIC_CALL_TRAMP_ADDR(brs_##name), #name)
+#define BIND(name) bind(&STATIC_CALL_KEY(abx_##name), STATIC_CALL_TRAMP_ADDR(abx_##name), #name)
 
-int brs_symbols_init(void)
+int abx_symbols_init(void)
 {
 	struct kprobe probe = {
 		.symbol_name = "kallsyms_lookup_name",
@@ -40,10 +40,10 @@ int brs_symbols_init(void)
 	int err = register_kprobe(&probe);
 
 	if (err)
-		return brs_refuse(err, "a kprobe cannot find %s (error %d); use a kernel with CONFIG_KALLSYMS",
+		return abx_refuse(err, "a kprobe cannot find %s (error %d); use a kernel with CONFIG_KALLSYMS",
 				  probe.symbol_name, err);
-	__static_call_update(&STATIC_CALL_KEY(brs_kallsyms_lookup_name),
-			     STATIC_CALL_TRAMP_ADDR(brs_kallsyms_lookup_name), probe.addr);
+	__static_call_update(&STATIC_CALL_KEY(abx_kallsyms_lookup_name),
+			     STATIC_CALL_TRAMP_ADDR(abx_kallsyms_lookup_name), probe.addr);
 	unregister_kprobe(&probe);
 
 	return BIND(perf_event_overflow) ?: BIND(perf_event_account_interrupt) ?:
@@ -51,7 +51,7 @@ int brs_symbols_init(void)
 }
 
 /* Is there such a slot, still empty, and can it be emptied again at unload? */
-bool brs_symbols_find_bpf_slot(struct brs_bpf_slot *slot)
+bool abx_symbols_find_bpf_slot(struct abx_bpf_slot *slot)
 {
 	/* A verifier with this function copies the slot's target into programs. */
 	if (lookup("bpf_jit_supports_percpu_insn"))

@@ -1,28 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Every kernel symbol that the module needs and the kernel does not export. */
-#ifndef BRS_SYMBOLS_H
-#define BRS_SYMBOLS_H
+#ifndef ABX_SYMBOLS_H
+#define ABX_SYMBOLS_H
 
 #include <linux/perf_event.h>
 #include <linux/static_call.h>
 
 /* A static call is a direct one, so IBT and kCFI have nothing to object to. */
-DECLARE_STATIC_CALL(brs_perf_event_overflow, perf_event_overflow);
-DECLARE_STATIC_CALL(brs_perf_event_account_interrupt, perf_event_account_interrupt);
-DECLARE_STATIC_CALL(brs_perf_callchain, perf_callchain);
-DECLARE_STATIC_CALL(brs_perf_pmu_disable, perf_pmu_disable);
-DECLARE_STATIC_CALL(brs_perf_pmu_enable, perf_pmu_enable);
+DECLARE_STATIC_CALL(abx_perf_event_overflow, perf_event_overflow);
+DECLARE_STATIC_CALL(abx_perf_event_account_interrupt, perf_event_account_interrupt);
+DECLARE_STATIC_CALL(abx_perf_callchain, perf_callchain);
+DECLARE_STATIC_CALL(abx_perf_pmu_disable, perf_pmu_disable);
+DECLARE_STATIC_CALL(abx_perf_pmu_enable, perf_pmu_enable);
 
-#define brs_unexported(name)	static_call(brs_##name)
+#define abx_unexported(name)	static_call(abx_##name)
 
 /* The static call behind bpf_get_branch_snapshot(). */
-struct brs_bpf_slot {
+struct abx_bpf_slot {
 	struct static_call_key *key;
 	void *trampoline;
 	void *empty;
 };
 
-int brs_symbols_init(void);
-bool brs_symbols_find_bpf_slot(struct brs_bpf_slot *slot);
+int abx_symbols_init(void);
+bool abx_symbols_find_bpf_slot(struct abx_bpf_slot *slot);
 
 #endif

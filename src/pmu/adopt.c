@@ -44,15 +44,15 @@ static int take_over(struct perf_event_attr *attr, int refusal)
 	int hw_flags;
 
 	/* To our PMU, event 0 would mean taken branches. */
-	if (brs_cpu_pmu_encode(attr, attr->type, &hw_config, &hw_flags) ||
-	    !(hw_config & BRS_CORE_CONFIG_MASK))
-		return brs_refuse(refusal, "this CPU has no event %#llx of type %u to sample branches on; pick one from 'perf list'",
+	if (abx_cpu_pmu_encode(attr, attr->type, &hw_config, &hw_flags) ||
+	    !(hw_config & ABX_CORE_CONFIG_MASK))
+		return abx_refuse(refusal, "this CPU has no event %#llx of type %u to sample branches on; pick one from 'perf list'",
 				  attr->config, attr->type);
 	if (is_tied_to_cpu_pmu(attr))
-		return brs_refuse(refusal, "the top half of config ties this request to the cpu PMU, which refuses it; clear those bits");
+		return abx_refuse(refusal, "the top half of config ties this request to the cpu PMU, which refuses it; clear those bits");
 
-	attr->type = brs_pmu.type;
-	attr->config = hw_config & BRS_CORE_CONFIG_MASK;
+	attr->type = abx_pmu.type;
+	attr->config = hw_config & ABX_CORE_CONFIG_MASK;
 	attr->config1 = 0;
 	attr->config2 = 0;
 	return -ENOENT;
@@ -68,16 +68,16 @@ static int watch_event_init(struct perf_event *event)
 	if (event->parent || attr->precise_ip ||
 	    (attr->type != PERF_TYPE_RAW && attr->type != PERF_TYPE_HARDWARE &&
 	     attr->type != PERF_TYPE_HW_CACHE))
-		return brs_cpu_pmu_own.event_init(event);
+		return abx_cpu_pmu_own.event_init(event);
 
 	/* The two drivers cannot share the registers, so a group stays with one. */
-	if (adoptable && brs_group_has_our_branches(event))
+	if (adoptable && abx_group_has_our_branches(event))
 		return take_over(attr, -EINVAL);
 
-	err = brs_group_check(event, NULL);
+	err = abx_group_check(event, NULL);
 	if (err)
 		return err;
-	err = brs_cpu_pmu_own.event_init(event);
+	err = abx_cpu_pmu_own.event_init(event);
 	if (!adoptable || (err != -EOPNOTSUPP && err != -EINVAL))
 		return err;
 
@@ -86,13 +86,13 @@ static int watch_event_init(struct perf_event *event)
 	return take_over(attr, err);
 }
 
-void brs_adopt_attach(void)
+void abx_adopt_attach(void)
 {
-	WRITE_ONCE(brs_cpu_pmu->event_init, watch_event_init);
+	WRITE_ONCE(abx_cpu_pmu->event_init, watch_event_init);
 }
 
 /* Unregistering any PMU waits for every event_init that is under way. */
-void brs_adopt_detach(void)
+void abx_adopt_detach(void)
 {
-	WRITE_ONCE(brs_cpu_pmu->event_init, brs_cpu_pmu_own.event_init);
+	WRITE_ONCE(abx_cpu_pmu->event_init, abx_cpu_pmu_own.event_init);
 }

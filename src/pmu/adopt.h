@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef BRS_ADOPT_H
-#define BRS_ADOPT_H
+#ifndef ABX_ADOPT_H
+#define ABX_ADOPT_H
 
-void brs_adopt_attach(void);
-void brs_adopt_detach(void);
+void abx_adopt_attach(void);
+void abx_adopt_detach(void);
 
 #endif

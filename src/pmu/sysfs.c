@@ -58,37 +58,37 @@ static struct attribute *events[] = {
 static umode_t text_mode(struct kobject *kobj, struct attribute *attr, int index)
 {
 	static const u32 ibs_needs[] = {
-		[IBS_OP]	= BRS_IBS_HAS_OP,
-		[IBS_UOPS]	= BRS_IBS_HAS_UOPS,
-		[IBS_FETCH]	= BRS_IBS_HAS_FETCH,
-		[IBS_L3MISS]	= BRS_IBS_HAS_L3MISS,
-		[IBS_LDLAT]	= BRS_IBS_HAS_LDLAT,
+		[IBS_OP]	= ABX_IBS_HAS_OP,
+		[IBS_UOPS]	= ABX_IBS_HAS_UOPS,
+		[IBS_FETCH]	= ABX_IBS_HAS_FETCH,
+		[IBS_L3MISS]	= ABX_IBS_HAS_L3MISS,
+		[IBS_LDLAT]	= ABX_IBS_HAS_LDLAT,
 	};
 	enum need need = container_of(attr, struct perf_pmu_events_attr, attr.attr)->id;
 
 	if (need == LBR)
-		return brs_records_always() ? attr->mode : 0;
-	return need == ALWAYS || brs_ibs_caps() & ibs_needs[need] ? attr->mode : 0;
+		return abx_records_always() ? attr->mode : 0;
+	return need == ALWAYS || abx_ibs_caps() & ibs_needs[need] ? attr->mode : 0;
 }
 
 static ssize_t branches_show(struct device *dev, struct device_attribute *attr, char *page)
 {
-	return sysfs_emit(page, "%u\n", brs_backend ? brs_backend->depth : 0);
+	return sysfs_emit(page, "%u\n", abx_backend ? abx_backend->depth : 0);
 }
 
 static ssize_t backend_show(struct device *dev, struct device_attribute *attr, char *page)
 {
-	return sysfs_emit(page, "%s\n", brs_backend ? brs_backend->name : "none");
+	return sysfs_emit(page, "%s\n", abx_backend ? abx_backend->name : "none");
 }
 
 static ssize_t ibs_show(struct device *dev, struct device_attribute *attr, char *page)
 {
-	return sysfs_emit(page, "%#x\n", brs_ibs_caps());
+	return sysfs_emit(page, "%#x\n", abx_ibs_caps());
 }
 
 static ssize_t lbr_reset_show(struct device *dev, struct device_attribute *attr, char *page)
 {
-	return sysfs_emit(page, "%s\n", brs_lbr_uses_marker() ? "marker" : "wipe");
+	return sysfs_emit(page, "%s\n", abx_lbr_uses_marker() ? "marker" : "wipe");
 }
 
 static DEVICE_ATTR_RO(branches);
@@ -106,7 +106,7 @@ static struct attribute *caps[] = {
 
 static umode_t cap_mode(struct kobject *kobj, struct attribute *attr, int index)
 {
-	return attr != &dev_attr_lbr_reset.attr || brs_records_always() ? attr->mode : 0;
+	return attr != &dev_attr_lbr_reset.attr || abx_records_always() ? attr->mode : 0;
 }
 
 static const struct attribute_group format_group = {
@@ -128,7 +128,7 @@ static const struct attribute_group caps_group = {
 };
 
 /* No cpus or cpumask file: perf would take us for a core or an uncore PMU. */
-const struct attribute_group *brs_sysfs_groups[] = {
+const struct attribute_group *abx_sysfs_groups[] = {
 	&format_group,
 	&events_group,
 	&caps_group,

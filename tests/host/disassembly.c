@@ -11,11 +11,11 @@ struct line {
 	u64 address, target;
 	u8 bytes[16];
 	unsigned int size;
-	enum brs_branch branch;
+	enum abx_branch branch;
 	bool direct, fusable;
 };
 
-static unsigned long wrong, pairs, seen[BRS_NO_BRANCH + 1];
+static unsigned long wrong, pairs, seen[ABX_NO_BRANCH + 1];
 static bool is_64bit;
 
 /* @list is words, each between spaces. */
@@ -34,25 +34,25 @@ static bool is_prefix(const char *word)
 	       is_among(word, " cs ds es fs gs ss data16 addr16 addr32 ");
 }
 
-static enum brs_branch branch_named(const char *name, const char *operand, bool direct)
+static enum abx_branch branch_named(const char *name, const char *operand, bool direct)
 {
 	bool far_direct = operand && !strncmp(operand, "0x", 2) && strchr(operand, ':');
 
 	if (!strncmp(name, "jmp", 3))
-		return direct || far_direct ? BRS_JUMP : BRS_IND_JUMP;
+		return direct || far_direct ? ABX_JUMP : ABX_IND_JUMP;
 	if (!strncmp(name, "call", 4))
-		return direct || far_direct ? BRS_CALL : BRS_IND_CALL;
+		return direct || far_direct ? ABX_CALL : ABX_IND_CALL;
 	if (name[0] == 'j' || !strncmp(name, "loop", 4))
-		return BRS_COND;
+		return ABX_COND;
 	if (!strncmp(name, "ret", 3))
-		return BRS_RET;
+		return ABX_RET;
 	if (!strncmp(name, "iret", 4))
-		return BRS_IRET;
+		return ABX_IRET;
 	if (!strncmp(name, "sysret", 6) || !strncmp(name, "sysexit", 7))
-		return BRS_SYSRET;
+		return ABX_SYSRET;
 	if (is_among(name, " syscall sysenter "))
-		return BRS_SYSCALL;
-	return is_among(name, " int int3 into ") ? BRS_INT : BRS_NO_BRANCH;
+		return ABX_SYSCALL;
+	return is_among(name, " int int3 into ") ? ABX_INT : ABX_NO_BRANCH;
 }
 
 /* Return: false for what is no instruction, such as a heading or data. */
@@ -80,8 +80,8 @@ static bool parse(char *text, struct line *line)
 		line->direct = !*end;
 	}
 	line->branch = branch_named(name, operand, line->direct);
-	line->direct &= line->branch == BRS_COND || line->branch == BRS_JUMP ||
-			line->branch == BRS_CALL;
+	line->direct &= line->branch == ABX_COND || line->branch == ABX_JUMP ||
+			line->branch == ABX_CALL;
 	/* Only data that is taken for code has a branch with a 16-bit displacement. */
 	if (line->direct && line->size > 2 && line->bytes[0] == 0x66 && line->size < 6)
 		return false;
@@ -89,11 +89,11 @@ static bool parse(char *text, struct line *line)
 	return true;
 }
 
-static void expect(const u8 *code, unsigned int size, struct brs_record record,
-		   enum brs_branch branch, u64 from)
+static void expect(const u8 *code, unsigned int size, struct abx_record record,
+		   enum abx_branch branch, u64 from)
 {
 	u64 address = record.from;
-	enum brs_branch got = classify(code, size, is_64bit, &record);
+	enum abx_branch got = classify(code, size, is_64bit, &record);
 
 	if ((got != branch || record.from != from || window.wanted > size) && wrong++ < 10)
 		note("%llx: got %d from %llx, not %d from %llx", address, got, record.from, branch,
@@ -103,7 +103,7 @@ static void expect(const u8 *code, unsigned int size, struct brs_record record,
 /* It may not even try to read past the instruction, or the pair. */
 static void compare(const struct line *line, const struct line *next)
 {
-	struct brs_record record = { .from = line->address, .to = line->target };
+	struct abx_record record = { .from = line->address, .to = line->target };
 	unsigned int size = line->size;
 	u8 code[32];
 
@@ -114,8 +114,8 @@ static void compare(const struct line *line, const struct line *next)
 		record.to = next->target;
 	}
 
-	if (line->fusable && next->branch == BRS_COND) {
-		expect(code, size, record, BRS_COND, next->address);
+	if (line->fusable && next->branch == ABX_COND) {
+		expect(code, size, record, ABX_COND, next->address);
 		pairs++;
 	} else {
 		expect(code, size, record, line->branch, line->address);
@@ -125,7 +125,7 @@ static void compare(const struct line *line, const struct line *next)
 	/* An interrupt that arrives just before a direct branch leads elsewhere. */
 	record.to++;
 	if (line->direct || line->fusable)
-		expect(code, size, record, BRS_NO_BRANCH, line->address);
+		expect(code, size, record, ABX_NO_BRANCH, line->address);
 }
 
 int main(int argc, char **argv)
@@ -150,8 +150,8 @@ int main(int argc, char **argv)
 	free(text);
 
 	note("%lu instructions, %lu fused pairs", total, pairs);
-	check(total > 100000 && pairs && seen[BRS_COND] && seen[BRS_JUMP] && seen[BRS_IND_JUMP] &&
-	      seen[BRS_CALL] && seen[BRS_IND_CALL] && seen[BRS_RET],
+	check(total > 100000 && pairs && seen[ABX_COND] && seen[ABX_JUMP] && seen[ABX_IND_JUMP] &&
+	      seen[ABX_CALL] && seen[ABX_IND_CALL] && seen[ABX_RET],
 	      "%s has branches of every near kind", argv[1]);
 	check(!wrong, "the classifier agrees with objdump on all of %s", argv[1]);
 	return 0;

@@ -12,9 +12,9 @@
 
 /* A record's flags are its index, so that it can be traced back. */
 struct run {
-	struct brs_record records[BRS_MAX_DEPTH];
-	enum brs_branch branches[BRS_MAX_DEPTH];
-	bool diverted[BRS_MAX_DEPTH];	/* a return to user mode somewhere new */
+	struct abx_record records[ABX_MAX_DEPTH];
+	enum abx_branch branches[ABX_MAX_DEPTH];
+	bool diverted[ABX_MAX_DEPTH];	/* a return to user mode somewhere new */
 	unsigned int nr;
 };
 
@@ -22,65 +22,65 @@ static void make_run(struct run *run)
 {
 	u64 code = USER, ip = code, left_at = 0;
 
-	run->nr = below(BRS_MAX_DEPTH + 1);
+	run->nr = below(ABX_MAX_DEPTH + 1);
 	for (unsigned int i = run->nr; i--;) {
-		struct brs_record *record = &run->records[i];
+		struct abx_record *record = &run->records[i];
 		bool crosses = !below(6);
 
-		*record = (struct brs_record) { .from = ip + below(64), .flags = i };
-		run->diverted[i] = crosses && brs_in_kernel(ip) && !below(3);
+		*record = (struct abx_record) { .from = ip + below(64), .flags = i };
+		run->diverted[i] = crosses && abx_in_kernel(ip) && !below(3);
 		if (!crosses) {
-			record->to = (brs_in_kernel(ip) ? KERNEL : code) + below(1 << 20);
-			run->branches[i] = below(20) ? BRS_COND + below(6) : BRS_NO_BRANCH;
-		} else if (!brs_in_kernel(ip)) {
+			record->to = (abx_in_kernel(ip) ? KERNEL : code) + below(1 << 20);
+			run->branches[i] = below(20) ? ABX_COND + below(6) : ABX_NO_BRANCH;
+		} else if (!abx_in_kernel(ip)) {
 			left_at = record->from;
 			record->to = KERNEL;
-			run->branches[i] = BRS_SYSCALL;
+			run->branches[i] = ABX_SYSCALL;
 		} else {
 			if (run->diverted[i])
 				code = code == USER ? HANDLER : code + HANDLER / 1024;
 			record->to = run->diverted[i] ? code : left_at + 2;
-			run->branches[i] = BRS_SYSRET;
+			run->branches[i] = ABX_SYSRET;
 		}
 		ip = record->to;
 	}
 }
 
 /* A user-only LBR never records a branch into the kernel. */
-static struct brs_stack as_recorded(const struct run *run, bool user_only)
+static struct abx_stack as_recorded(const struct run *run, bool user_only)
 {
-	struct brs_stack stack = {};
+	struct abx_stack stack = {};
 
 	for (unsigned int i = 0; i < run->nr; i++) {
-		const struct brs_record *record = &run->records[i];
+		const struct abx_record *record = &run->records[i];
 
-		if (user_only && brs_in_kernel(record->to))
+		if (user_only && abx_in_kernel(record->to))
 			continue;
 		stack.branches[stack.nr] = run->branches[i];
 		stack.records[stack.nr++] = *record;
 		stack.contents |= BIT(run->branches[i]);
-		if (brs_in_kernel(record->from | record->to))
-			stack.contents |= BRS_MAY_TOUCH_KERNEL;
+		if (abx_in_kernel(record->from | record->to))
+			stack.contents |= ABX_MAY_TOUCH_KERNEL;
 	}
 	return stack;
 }
 
-static bool is_allowed(const struct brs_filter *filter, const struct run *run, unsigned int i)
+static bool is_allowed(const struct abx_filter *filter, const struct run *run, unsigned int i)
 {
-	const struct brs_record *record = &run->records[i];
+	const struct abx_record *record = &run->records[i];
 
 	return filter->branches & BIT(run->branches[i]) &&
-	       (filter->kernel || !brs_in_kernel(record->from | record->to)) &&
-	       (filter->user || brs_in_kernel(record->to));
+	       (filter->kernel || !abx_in_kernel(record->from | record->to)) &&
+	       (filter->user || abx_in_kernel(record->to));
 }
 
 /* Is more than a plain trip through the kernel missing between these two? */
-static bool has_gap(const struct run *run, const struct brs_filter *filter, unsigned int newer,
+static bool has_gap(const struct run *run, const struct abx_filter *filter, unsigned int newer,
 		    unsigned int older)
 {
 	for (unsigned int i = newer + 1; i < older; i++)
 		if (filter->kernel || run->diverted[i] ||
-		    !brs_in_kernel(run->records[i].from | run->records[i].to))
+		    !abx_in_kernel(run->records[i].from | run->records[i].to))
 			return true;
 	return false;
 }
@@ -101,35 +101,35 @@ static void check_random_runs(void)
 	unsigned long forbidden = 0, disordered = 0, gaps = 0, lost = 0, cut = 0;
 
 	for (int i = 0; i < CASES; i++) {
-		struct brs_stack stack;
-		const struct brs_record *entries = stack.records;
+		struct abx_stack stack;
+		const struct abx_record *entries = stack.records;
 		unsigned int nr, allowed = 0, troubles = 0;
-		struct brs_filter filter;
+		struct abx_filter filter;
 		struct run run;
 
 		make_run(&run);
-		brs_filter_parse(&filter, random_request());
+		abx_filter_parse(&filter, random_request());
 		stack = as_recorded(&run, !filter.kernel && below(2));
-		brs_filter_apply(&filter, &stack);
+		abx_filter_apply(&filter, &stack);
 		nr = stack.nr;
 
 		for (unsigned int n = 0; n < nr; n++) {
-			const struct brs_record *record = &run.records[entries[n].flags];
+			const struct abx_record *record = &run.records[entries[n].flags];
 
 			forbidden += !is_allowed(&filter, &run, entries[n].flags) ||
 				     entries[n].from != record->from || entries[n].to != record->to;
 			if (!n)
 				continue;
 			disordered += entries[n].flags <= entries[n - 1].flags;
-			gaps += brs_filter_is_gapless(&filter) &&
+			gaps += abx_filter_is_gapless(&filter) &&
 				has_gap(&run, &filter, entries[n - 1].flags, entries[n].flags);
 		}
 		for (unsigned int n = 0; n < run.nr; n++) {
 			allowed += is_allowed(&filter, &run, n);
-			troubles += run.diverted[n] || run.branches[n] == BRS_NO_BRANCH;
+			troubles += run.diverted[n] || run.branches[n] == ABX_NO_BRANCH;
 		}
 		cut += nr < allowed;
-		lost += nr < allowed && (!brs_filter_is_gapless(&filter) ||
+		lost += nr < allowed && (!abx_filter_is_gapless(&filter) ||
 					 (filter.user && !troubles));
 	}
 	check(!forbidden, "every entry is a record that its filter allows, at both ends");
@@ -140,25 +140,25 @@ static void check_random_runs(void)
 
 static void check_entry_layout(void)
 {
-	struct brs_stack stack = {
+	struct abx_stack stack = {
 		.nr = 1,
-		.records = { { USER, USER + 1, BRS_RECORD_MISPREDICTED | BRS_RECORD_SPECULATIVE } },
-		.branches = { BRS_IND_CALL },
-		.contents = BIT(BRS_IND_CALL),
+		.records = { { USER, USER + 1, ABX_RECORD_MISPREDICTED | ABX_RECORD_SPECULATIVE } },
+		.branches = { ABX_IND_CALL },
+		.contents = BIT(ABX_IND_CALL),
 	};
 	u64 unknown = PERF_SAMPLE_BRANCH_IN_TX | BIT(40);
 	struct perf_branch_entry abi;
-	struct brs_filter filter;
+	struct abx_filter filter;
 
-	brs_filter_parse(&filter, PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_TYPE_SAVE |
+	abx_filter_parse(&filter, PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_TYPE_SAVE |
 			 PERF_SAMPLE_BRANCH_PRIV_SAVE);
-	brs_filter_apply(&filter, &stack);
+	abx_filter_apply(&filter, &stack);
 	require(stack.nr == 1, "no type means any");
 	memcpy(&abi, stack.records, sizeof(abi));
 	check(abi.mispred && !abi.predicted && abi.type == PERF_BR_IND_CALL &&
 	      abi.spec == PERF_BR_SPEC_CORRECT_PATH && abi.priv == PERF_BR_PRIV_USER &&
 	      !abi.cycles && !abi.new_type && !abi.reserved, "an entry reads right as perf's own");
-	check(brs_filter_parse(&filter, PERF_SAMPLE_BRANCH_ANY | unknown) == unknown,
+	check(abx_filter_parse(&filter, PERF_SAMPLE_BRANCH_ANY | unknown) == unknown,
 	      "unsupported and future filter bits are named");
 }
 

@@ -6,7 +6,7 @@
 #define CASES	20000
 #define ROUNDS	200
 
-static const struct brs_ibs_limits units[] = {
+static const struct abx_ibs_limits units[] = {
 	{ 0x10, 0xffff0 },	/* fetch */
 	{ 0x90, 0xffff0 },	/* op */
 	{ 0x90, 0x7fffff0 },	/* op, with the long count */
@@ -15,7 +15,7 @@ static const struct brs_ibs_limits units[] = {
 static unsigned long illegal, badly_raised, drifted, needlessly_split, splits, carries;
 
 /* Mostly near the limits, where the rules bite. */
-static u64 random_period(struct brs_ibs_limits limits)
+static u64 random_period(struct abx_ibs_limits limits)
 {
 	switch (below(4)) {
 	case 0:
@@ -28,12 +28,12 @@ static u64 random_period(struct brs_ibs_limits limits)
 	return 1 + below(0x10000);
 }
 
-static bool is_legal(struct brs_ibs_limits limits, u32 length)
+static bool is_legal(struct abx_ibs_limits limits, u32 length)
 {
 	return !(length % 0x10) && length >= limits.min && length <= limits.max;
 }
 
-static void run(struct brs_ibs_limits limits, bool varies)
+static void run(struct abx_ibs_limits limits, bool varies)
 {
 	u64 period = random_period(limits);
 	s64 left = 0, asked = 0, counted = 0;
@@ -41,10 +41,10 @@ static void run(struct brs_ibs_limits limits, bool varies)
 
 	for (int i = 0; i < ROUNDS; i++) {
 		u64 wished = varies ? random_period(limits) : period;
-		struct brs_ibs_round round;
+		struct abx_ibs_round round;
 
 		period = wished;
-		round = brs_ibs_plan_round(limits, left, &period);
+		round = abx_ibs_plan_round(limits, left, &period);
 		illegal += !is_legal(limits, round.length);
 		badly_raised += round.raised != (wished < limits.min) ||
 				period != (round.raised ? limits.min : wished);
@@ -64,11 +64,11 @@ static void run(struct brs_ibs_limits limits, bool varies)
 static bool survives_any_start(void)
 {
 	for (int i = 0; i < CASES; i++) {
-		struct brs_ibs_limits limits = units[below(3)];
+		struct abx_ibs_limits limits = units[below(3)];
 		u64 period = random_bits() >> 1 >> below(63);
 		s64 left = below(2) ? (s64)below(0x200) - limits.min : (s64)(random_bits() >> 1);
 
-		if (!is_legal(limits, brs_ibs_plan_round(limits, left, &period).length))
+		if (!is_legal(limits, abx_ibs_plan_round(limits, left, &period).length))
 			return false;
 	}
 	return true;

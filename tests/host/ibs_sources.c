@@ -6,11 +6,11 @@
 #define LOAD	(BIT(0) | BIT(17) | BIT(18))
 #define MISS	(LOAD | BIT(7) | BIT(20))
 
-static const struct brs_ibs_traits zen3 = { .early_zen3 = true }, zen4 = { .wide_source = true };
+static const struct abx_ibs_traits zen3 = { .early_zen3 = true }, zen4 = { .wide_source = true };
 
 static const struct {
 	const char *what;
-	const struct brs_ibs_traits *cpu;
+	const struct abx_ibs_traits *cpu;
 	u64 data2, data3, level, number;
 	bool remote, modified;
 } cases[] = {
@@ -42,14 +42,14 @@ int main(void)
 	union perf_mem_data_src got;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(cases); i++) {
-		got.val = brs_ibs_data_source(*cases[i].cpu, cases[i].data2, cases[i].data3);
+		got.val = abx_ibs_data_source(*cases[i].cpu, cases[i].data2, cases[i].data3);
 		check((got.mem_lvl & ~PERF_MEM_LVL_HIT) == cases[i].level &&
 		      got.mem_lvl_num == cases[i].number && got.mem_remote == cases[i].remote &&
 		      (got.mem_snoop == PERF_MEM_SNOOP_HITM) == cases[i].modified,
 		      "IBS data source: %s", cases[i].what);
 	}
 
-	got.val = brs_ibs_data_source(zen4, 0, (LOAD ^ 3) | BIT(2) | BIT(3) | BIT(15));
+	got.val = abx_ibs_data_source(zen4, 0, (LOAD ^ 3) | BIT(2) | BIT(3) | BIT(15));
 	check(got.mem_op == PERF_MEM_OP_STORE && got.mem_lock == PERF_MEM_LOCK_LOCKED &&
 	      got.mem_dtlb == (PERF_MEM_TLB_L2 | PERF_MEM_TLB_MISS),
 	      "IBS data source: a locked store that missed both TLBs");

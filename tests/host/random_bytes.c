@@ -21,32 +21,32 @@ int main(void)
 
 	seed();
 	for (int i = 0; i < CASES; i++) {
-		struct brs_record given = { .from = FROM, .to = FROM + below(16) }, whole = given;
-		u8 code[2 * BRS_INSN_REACH];
+		struct abx_record given = { .from = FROM, .to = FROM + below(16) }, whole = given;
+		u8 code[2 * ABX_INSN_REACH];
 		bool is_64bit = below(2);
-		enum brs_branch branch;
+		enum abx_branch branch;
 		unsigned int needed;
 
 		for (unsigned int n = 0; n < sizeof(code); n++)
 			code[n] = i % 100 ? likely_byte() : 0x66;
 		branch = classify(code, sizeof(code), is_64bit, &whole);
 		needed = window.wanted;
-		too_far += needed > BRS_INSN_REACH || branch > BRS_NO_BRANCH;
+		too_far += needed > ABX_INSN_REACH || branch > ABX_NO_BRANCH;
 		fused += whole.from != FROM;
 		misplaced += whole.from != FROM &&
-			     (branch != BRS_COND || whole.from - FROM >= needed);
+			     (branch != ABX_COND || whole.from - FROM >= needed);
 
 		for (unsigned int size = 0; size <= needed; size++) {
-			struct brs_record part = given;
-			enum brs_branch got = classify(code, size, is_64bit, &part);
+			struct abx_record part = given;
+			enum abx_branch got = classify(code, size, is_64bit, &part);
 
 			if (size < needed)
-				changed += got != BRS_NO_BRANCH || part.from != FROM;
+				changed += got != ABX_NO_BRANCH || part.from != FROM;
 			else
 				changed += got != branch || part.from != whole.from;
 		}
 	}
-	check(!too_far, "the classifier stays within %d random bytes", BRS_INSN_REACH);
+	check(!too_far, "the classifier stays within %d random bytes", ABX_INSN_REACH);
 	check(!changed, "code that is unmapped half way is no branch, and its record is left alone");
 	check(fused && !misplaced, "from moves only onto a conditional branch behind it");
 	return 0;

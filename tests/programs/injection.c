@@ -137,10 +137,10 @@ int main(int argc, char **argv)
 	load_module();
 	read_functions();
 
-	check_function("brs_event_add");
-	check_function("brs_event_del");
-	check_function("brs_event_start");
-	check_function("brs_event_stop");
+	check_function("abx_event_add");
+	check_function("abx_event_del");
+	check_function("abx_event_start");
+	check_function("abx_event_stop");
 	check_function(backend_is("brs") ? "on_idle" : "on_switch");
 	for (int seed = atoi(argv[1]); seed <= atoi(argv[2]); seed++)
 		check_seed(seed);

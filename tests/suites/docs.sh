@@ -27,7 +27,7 @@ as_documented()
 	"${as[@]}" bash -o pipefail -c "${1//sudo /}" >output 2>&1 || { sed 's/^/#   /' output; false; }
 }
 
-messages() { cat /work/src/{.,*}/*.c | tr -d '\n' | grep -oP 'brs_(refuse|explain)\([^"]*"\K[^"]*'; }
+messages() { cat /work/src/{.,*}/*.c | tr -d '\n' | grep -oP 'abx_(refuse|explain)\([^"]*"\K[^"]*'; }
 
 # shellcheck disable=SC2016 # Markdown's quotes
 explained() { grep -oP '^\| \K`[^|]*' /work/docs/troubleshooting.md | grep -oP '`\K[^`]{3,}(?=`)'; }
