@@ -10,16 +10,21 @@ CONFIG_AMD_BRS_EXT_IBS ?= y
 $(foreach part,BRS LBR IBS,$(if $(filter y n,$(CONFIG_AMD_BRS_EXT_$(part))),, \
 	$(error CONFIG_AMD_BRS_EXT_$(part) must be y or n)))
 
+in = $(addprefix $(1)/,$(2))
+
 parts-y := main power \
-	   $(addprefix pmu/,pmu sysfs adopt group) \
-	   $(addprefix branch/,sampler hooks coexist guest branch text) \
-	   $(addprefix event/,carrier sample tally) \
-	   decode/filter \
-	   $(addprefix kernel/,cpu_pmu retry hook nmi symbols)
-parts-$(CONFIG_AMD_BRS_EXT_BRS) += $(addprefix branch/,brs idle)
+	$(call in,pmu,pmu open adopt parameter precise group wrappers sysfs stock_files) \
+	$(call in,branch,sampler sampler_carrier branch_sample needs turns rewind text) \
+	$(call in,branch,branch coexist hooks guest) \
+	$(call in,event,carrier sample wait tally) \
+	$(call in,decode,filter origin) \
+	$(call in,kernel,cpu_pmu counters skip perf_core frames traps hook linger symbols)
+parts-$(CONFIG_AMD_BRS_EXT_BRS) += $(call in,branch,brs brs_idle)
 parts-$(CONFIG_AMD_BRS_EXT_LBR) += \
-	   $(addprefix branch/,lbr lbr_marker recorder task_switch history snapshot)
-parts-$(CONFIG_AMD_BRS_EXT_IBS) += ibs/ibs ibs/ibs_sample decode/ibs_period decode/ibs_memory
+	$(call in,branch,lbr lbr_select lbr_stack lbr_marker lbr_sharing lbr_hooks) \
+	$(call in,branch,recorder fatal history snapshot)
+parts-$(CONFIG_AMD_BRS_EXT_IBS) += pmu/adopt_ibs $(call in,ibs,ibs ibs_carrier ibs_sample) \
+	$(call in,decode,ibs_period ibs_memory)
 
 obj-m := amd_brs_ext.o
 amd_brs_ext-y := $(parts-y:%=src/%.o)

@@ -4,14 +4,17 @@
 
 #include "branch/branch.h"
 #include "branch/brs.h"
-#include "branch/lbr.h"
 #include "branch/hooks.h"
+#include "branch/lbr.h"
+#include "branch/snapshot.h"
 #include "event/carrier.h"
 #include "ibs/ibs.h"
 #include "kernel/cpu_pmu.h"
 #include "kernel/log.h"
-#include "pmu/adopt.h"
 #include "pmu/pmu.h"
+#include "pmu/precise.h"
+#include "pmu/stock_files.h"
+#include "pmu/wrappers.h"
 #include "power.h"
 
 #define FIRST_ZEN_FAMILY	0x17
@@ -39,9 +42,10 @@ static int __init find_hardware(void)
 	if (err)
 		return err;
 
+	abx_stock_files_probe();
 	abx_backend = abx_lbr_probe() ?: abx_brs_probe();
 	if (abx_backend)
-		abx_carriers_provide(ABX_UNIT_CORE, abx_cpu_pmu, abx_backend->max_samplers);
+		abx_carriers_provide(ABX_UNIT_CORE, abx_cpu_pmu, abx_nr_counters);
 	abx_ibs_probe();
 	if (!abx_backend && !abx_ibs_caps())
 		return abx_refuse(-ENODEV, "none of BRS, LBRv2 and IBS is available on this CPU in this build; run 'amd-brs-ext status' to see why");
@@ -59,29 +63,44 @@ static int __init abx_init(void)
 	err = abx_power_init();
 	if (err)
 		return set_up_failed(err);
+	err = abx_stock_files_add();
+	if (err)
+		goto exit_power;
+	abx_snapshot_init(abx_kernel_has_branch_driver());
 	err = abx_pmu_register();
-	if (err) {
-		abx_power_exit();
-		return set_up_failed(err);
-	}
+	if (err)
+		goto exit_snapshots;
 
-	abx_snapshot_init();
-	abx_adopt_attach();
 	pr_info(KBUILD_MODNAME " " ABX_VERSION ": branch back end %s, IBS capabilities %#x\n",
 		abx_backend ? abx_backend->name : "none", abx_ibs_caps());
 	return 0;
+
+exit_snapshots:
+	abx_snapshot_exit();
+	abx_stock_files_remove();
+exit_power:
+	abx_power_exit();
+	return set_up_failed(err);
 }
 
 /* No event is open, since each holds the module. */
 static void __exit abx_exit(void)
 {
-	abx_adopt_detach();
-	abx_snapshot_exit();
 	abx_pmu_unregister();
+	abx_precise_exit();
+	abx_snapshot_exit();
+	abx_stock_files_remove();
 	abx_ibs_exit();
 	abx_hooks_exit();
+	abx_wrappers_exit();
 	abx_power_exit();
 	abx_branch_exit();
+
+	/*
+	 * A task may have been preempted in a wrapper that holds no reference, or on
+	 * its way out of the last module_put(). Neither sleeps there.
+	 */
+	synchronize_rcu_tasks();
 }
 
 module_init(abx_init);

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A CPU that goes offline or through a system sleep loses its registers, and
- * suspend-to-idle does not fire the idle tracepoint. Keep off the hardware then.
- */
 
 #include <linux/cpu.h>
+#include <linux/reboot.h>
 #include <linux/suspend.h>
 
 #include "branch/branch.h"
 #include "branch/hooks.h"
 #include "event/carrier.h"
+#include "kernel/traps.h"
+#include "pmu/wrappers.h"
 #include "power.h"
 
 static enum cpuhp_state hotplug_state;
@@ -36,6 +35,7 @@ static int on_online(unsigned int cpu)
 	if (err)
 		return err;
 	local_irq_disable();
+	abx_wrappers_begin_on_cpu();
 	if (abx_backend)
 		abx_hooks_begin_on_cpu(NULL);
 	if (!sleeping)
@@ -67,7 +67,22 @@ static int on_sleep(struct notifier_block *block, unsigned long action, void *da
 	return NOTIFY_OK;
 }
 
+/* kernel_kexec() calls these notifiers too. */
+static int on_reboot(struct notifier_block *block, unsigned long action, void *data)
+{
+	set_sleeping(true);
+	return NOTIFY_OK;
+}
+
+/* Only the CPU that panics keeps its registers. The next kernel resets the others with INIT. */
+static void on_crash(void)
+{
+	if (abx_backend)
+		abx_branch_crash();
+}
+
 static struct notifier_block sleep_notifier = { .notifier_call = on_sleep };
+static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 
 /* Also gives each CPU its carriers. */
 int abx_power_init(void)
@@ -81,6 +96,8 @@ int abx_power_init(void)
 	ret = register_pm_notifier(&sleep_notifier);
 	if (ret)
 		goto remove_state;
+	register_reboot_notifier(&reboot_notifier);
+	abx_crash_attach(on_crash);
 	return 0;
 
 remove_state:
@@ -92,6 +109,8 @@ destroy_carriers:
 
 void abx_power_exit(void)
 {
+	abx_crash_detach();
+	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&sleep_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);
 	abx_carriers_destroy();

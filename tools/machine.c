@@ -135,7 +135,8 @@ static void examine_kernel(struct kernel_facts *kernel)
 	snprintf(headers, sizeof(headers), "/lib/modules/%s/build/Makefile", kernel->name.release);
 	kernel->headers = exists(headers);
 	kernel->counters = exists(PMUS "cpu");
-	kernel->branches = number(PMUS "cpu/caps/branches") > 0;
+	kernel->branches = number(exists(PMUS MODULE) ? PMUS MODULE "/caps/kernel_driver" :
+							PMUS "cpu/caps/branches") > 0;
 	kernel->ibs = exists(PMUS "ibs_op");
 	kernel->ibs_complete = kernel_ibs_is_complete();
 	kernel->paranoid = number("/proc/sys/kernel/perf_event_paranoid");

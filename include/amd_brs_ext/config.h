@@ -14,6 +14,7 @@ enum amd_brs_ext_source {
 	AMD_BRS_EXT_IBS_OP_UOPS = 3,	/* config is 0 */
 	AMD_BRS_EXT_IBS_FETCHES = 4,	/* config is 0 */
 	AMD_BRS_EXT_TALLY = 5,		/* config is an enum amd_brs_ext_tally */
+	AMD_BRS_EXT_FATAL_SIGNALS = 6,	/* config is 0 */
 };
 
 #define AMD_BRS_EXT_SOURCE_MASK		0xffULL
@@ -22,8 +23,11 @@ enum amd_brs_ext_source {
 #define AMD_BRS_EXT_KEEP_HISTORY	0x100ULL
 #define AMD_BRS_EXT_L3MISSONLY		0x200ULL
 #define AMD_BRS_EXT_RAND_EN		0x400ULL
+#define AMD_BRS_EXT_STRMST		0x800ULL
 #define AMD_BRS_EXT_LDLAT(cycles)	((unsigned long long)(cycles) << 16)
 #define AMD_BRS_EXT_LDLAT_MASK		AMD_BRS_EXT_LDLAT(0xfff)
+#define AMD_BRS_EXT_FETCHLAT(cycles)	((unsigned long long)(cycles) << 32)
+#define AMD_BRS_EXT_FETCHLAT_MASK	AMD_BRS_EXT_FETCHLAT(0x7ff)
 
 enum amd_brs_ext_tally {
 	AMD_BRS_EXT_SAMPLES = 0,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What branch.c asks of BRS and of LBRv2. */
+/* The interface between branch.c and the two kinds of hardware, BRS and LBRv2. */
 #ifndef ABX_BACKEND_H
 #define ABX_BACKEND_H
 
@@ -7,61 +7,73 @@
 
 #include "decode/record.h"
 
-/* What an event needs recorded: a bit for each enum abx_branch, and these. */
+/* What an event needs from the hardware: a bit for each enum abx_branch, and these. */
 #define ABX_NEED_USER		BIT(16)
 #define ABX_NEED_KERNEL		BIT(17)
-#define ABX_NEED_PMI		BIT(18)		/* it reads at a counter's overflow */
+#define ABX_NEED_PMI		BIT(18)	/* It reads the stack at a counter's overflow. */
 #define ABX_NEED_HISTORY	BIT(19)
-#define ABX_NEED_ALL_TASKS	BIT(20)
-#define ABX_NEED_UNBROKEN	BIT(21)		/* nothing from before a stop */
-
-/* Why the hardware is off although an event is on the CPU. */
-enum abx_pause {
-	ABX_PAUSE_FOREIGN	= BIT(0),	/* the kernel's own driver has it */
-	ABX_PAUSE_POWER		= BIT(1),	/* the CPU is about to lose its registers */
-	ABX_PAUSE_GUEST		= BIT(2),
-	ABX_PAUSE_LEAVING	= BIT(3),	/* perf is about to remove every event */
-	ABX_PAUSE_IDLE		= BIT(4),
-	ABX_PAUSE_PMU		= BIT(5),	/* the counter that it follows may move */
-};
+#define ABX_NEED_ALL_TASKS	BIT(20)	/* It stays on the CPU across a context switch. */
+#define ABX_NEED_UNBROKEN	BIT(21)	/* It may see no record from before the last stop. */
+#define ABX_NEED_FAULTS		BIT(22)	/* It reads the stack when a fault has become a signal. */
 
 /*
- * The operations work on the local CPU, with interrupts off. read, explain_no_data
- * and after_nmi run in NMI, and so may interrupt any of the others.
+ * The operations work on the local CPU, with interrupts off. Those marked NMI may
+ * interrupt any of the others. Those marked LBR exist only if the hardware records
+ * all the time, and not just after an overflow.
  */
 struct abx_backend {
 	const char *name;
 	unsigned int depth;
-	unsigned int max_samplers;	/* at once on a CPU */
 	unsigned int min_period;
-	bool follows_counter;		/* records after one counter's overflow, not all the time */
-	bool fuses;			/* a from may be one instruction early */
-	bool samples_kernel;		/* kernel branches survive until the PMI handler */
+	bool follows_counter;	/* It records the branches after an overflow of counter 0. */
+	bool fuses;		/* The source of a record may be one instruction early. */
+	bool samples_kernel;	/* Kernel branches survive until the PMI handler reads them. */
 
-	/* Begin on an empty stack, or with @intact on the one that is there. */
-	void (*start)(u32 needs, int counter, bool intact);
+	/* Hook what the back end must hear of. detach also follows a failed attach. */
+	int (*attach)(void);
+	void (*detach)(void);
+
+	/* Record on an empty stack, or with @intact on top of what the stack holds. */
+	void (*start)(u32 needs, bool intact);
 	void (*stop)(void);
-	/* Optional. After stop: leave the registers as an unused CPU has them. */
+	/* LBR. After stop, leave the registers as an unused CPU has them. */
 	void (*release)(void);
+
 	/*
-	 * Fill in the records. Unless it fuses, also leave them marked as untyped.
-	 * Return: how many, or an error that asks for a restart:
-	 * -ENODATA if this CPU may lack what was needed, since it has never yet worked.
+	 * NMI. Fill in the records, and unless the hardware fuses, mark them untyped.
+	 * @in_user_mode says where the sample fell.
+	 * Return: their number, or an error that asks for a restart. The error is
+	 * -ENODATA if this has never worked on this machine, and -ESTALE otherwise.
 	 */
-	int (*read)(struct abx_stack *stack, bool with_history);
-	/* Log the cure for that. */
+	int (*read)(struct abx_stack *stack, bool with_history, bool in_user_mode);
+	/* NMI. Log the cure for -ENODATA. */
 	void (*explain_no_data)(void);
-	/* Optional: the last handler of every NMI, whoever's it was. It claims none. */
+	/* NMI, optional. The last handler of every NMI, whoever's it was. It claims none. */
 	int (*after_nmi)(unsigned int type, struct pt_regs *regs);
 
-	/* Only if it records all the time. While running: empty the stack. */
+	/* LBR. Empty the stack while recording goes on. */
 	void (*reset)(void);
-	/* After stop and before start. restore returns whether the stack is intact. */
+	/* LBR, NMI. Turn recording on again if others turned it off, with @gap missing. */
+	void (*revive)(bool gap);
+	/* LBR. Between stop and start. restore returns whether the stack is intact. */
 	void (*save)(struct task_struct *task, u64 generation);
 	bool (*restore)(struct task_struct *task, u64 generation);
+
+	/* LBR. These work on the stack of the kernel's own driver; see coexist.c. */
+	const struct abx_sharing *sharing;
 };
 
-/* Chosen at load; NULL if the CPU has no branch hardware. */
+struct abx_sharing {
+	/* Does the hardware filter @select let in all that @needs asks for? */
+	bool (*covers)(u32 select, u32 needs);
+	/* NMI. As read above. Return: -ESTALE if the stack is not being kept for @needs. */
+	int (*read)(struct abx_stack *stack, u32 needs);
+	/* With the cpu PMU disabled. */
+	bool (*is_empty)(void);
+	void (*wipe)(void);
+};
+
+/* This is chosen at load, and is NULL if the CPU has no branch hardware. */
 extern const struct abx_backend *abx_backend;
 
 static inline bool abx_records_always(void)

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/irq_work.h>
 #include <linux/static_call.h>
 
 #include "branch/branch.h"
-#include "kernel/compat.h"
+#include "event/wait.h"
+#include "kernel/cpu_pmu.h"
+#include "kernel/perf_core.h"
 
 #define NO_GENERATION	0
 
@@ -13,26 +14,7 @@
 
 const struct abx_backend *abx_backend __ro_after_init;
 
-/*
- * Task, IRQ and idle code change this, with interrupts off. The NMI only peeks
- * at paused and task, where an old value costs a record and no more. It learns
- * whether the hardware is ours from the back end, and leaves repairs to restart.
- */
-struct branch_cpu {
-	u32 users[ABX_MAX_USERS];	/* what each event on the CPU wants */
-	unsigned int nr_users;
-	u32 needs;			/* all of that together */
-	struct perf_event *counter;	/* for a back end that follows one */
-	unsigned int paused;		/* enum abx_pause */
-	bool running;
-	bool used;			/* since the registers were last released */
-	struct task_struct *task;	/* whose branches the stack takes; never followed */
-	u64 generation;			/* changes before a stopped stack does */
-	unsigned int no_data;		/* samples this session; the NMI counts them */
-	struct irq_work restart;
-};
-
-static DEFINE_PER_CPU(struct branch_cpu, branch_cpu);
+DEFINE_PER_CPU(struct abx_branch_cpu, abx_branch_cpu);
 
 /* What runs at every switch or sample is called directly. */
 DEFINE_STATIC_CALL_NULL(abx_backend_read, *abx_backend->read);
@@ -40,7 +22,7 @@ DEFINE_STATIC_CALL_NULL(abx_backend_start, *abx_backend->start);
 DEFINE_STATIC_CALL_NULL(abx_backend_stop, *abx_backend->stop);
 DEFINE_STATIC_CALL_NULL(abx_backend_reset, *abx_backend->reset);
 
-static __always_inline void stop(struct branch_cpu *cpu)
+static __always_inline void stop(struct abx_branch_cpu *cpu)
 {
 	if (!cpu->running)
 		return;
@@ -50,28 +32,27 @@ static __always_inline void stop(struct branch_cpu *cpu)
 		abx_backend->save(cpu->task, cpu->generation);
 }
 
-static void start(struct branch_cpu *cpu)
+static void start(struct abx_branch_cpu *cpu)
 {
 	bool intact = false;
 
-	/* The task may have run unrecorded since, or under another filter. */
+	/* The task may have run unrecorded since the stop, or under another filter. */
 	if (cpu->needs & ABX_NEED_HISTORY)
 		intact = abx_backend->restore(cpu->task, cpu->needs & ABX_NEED_UNBROKEN ?
 							 NO_GENERATION : cpu->generation);
 	cpu->generation++;
 	cpu->running = true;
 	cpu->used = true;
-	static_call(abx_backend_start)(cpu->needs, cpu->counter ? cpu->counter->hw.idx : -1,
-				       intact);
+	static_call(abx_backend_start)(cpu->needs, intact);
 }
 
-static __always_inline void start_if_allowed(struct branch_cpu *cpu)
+static __always_inline void start_if_allowed(struct abx_branch_cpu *cpu)
 {
 	if (cpu->nr_users && !cpu->running && !cpu->paused)
 		start(cpu);
 }
 
-static void release(struct branch_cpu *cpu)
+static void release(struct abx_branch_cpu *cpu)
 {
 	stop(cpu);
 	cpu->generation++;
@@ -81,56 +62,55 @@ static void release(struct branch_cpu *cpu)
 }
 
 /* What was recorded under one filter has gaps under a wider one, so start again. */
-static __always_inline void set_needs(struct branch_cpu *cpu, u32 needs)
+static __always_inline void set_needs(struct abx_branch_cpu *cpu, u32 needs)
 {
-	if ((needs ^ cpu->needs) & ~ABX_NEED_ALL_TASKS)
+	if ((needs ^ cpu->needs) & ~(ABX_NEED_ALL_TASKS | ABX_NEED_FAULTS))
 		stop(cpu);
 	cpu->needs = needs;
 	start_if_allowed(cpu);
 }
 
-bool abx_branch_has_room(void)
+/* abx_coexist_admit() must have let @event in. */
+void abx_branch_add(struct perf_event *event)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
-
-	return cpu->nr_users < ABX_MAX_USERS && !(cpu->paused & ABX_PAUSE_FOREIGN);
-}
-
-void abx_branch_add(u32 needs, struct perf_event *counter)
-{
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
 	lockdep_assert_irqs_disabled();
-	cpu->users[cpu->nr_users++] = needs;
-	cpu->counter = counter;
+	cpu->users[cpu->nr_users++] = event;
 	cpu->paused &= ~(ABX_PAUSE_LEAVING | ABX_PAUSE_GUEST);
-	set_needs(cpu, cpu->needs | needs);
+	set_needs(cpu, cpu->needs | abx_request_of(event)->needs);
 }
 
-void abx_branch_del(u32 needs)
+void abx_branch_del(struct perf_event *event)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
-	unsigned int i = 0;
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
+	unsigned int i;
+	u32 needs = 0;
 
 	lockdep_assert_irqs_disabled();
+	if (WARN_ON_ONCE(!cpu->nr_users))
+		return;
+	if (unlikely(cpu->nr_users == ABX_MAX_USERS))
+		abx_wait_released();
 	cpu->nr_users--;
-	while (i < cpu->nr_users && cpu->users[i] != needs)
-		i++;
-	cpu->users[i] = cpu->users[cpu->nr_users];
-
-	for (needs = 0, i = 0; i < cpu->nr_users; i++)
-		needs |= cpu->users[i];
+	for (i = 0; i < cpu->nr_users; i++) {
+		if (cpu->users[i] == event)
+			cpu->users[i] = cpu->users[cpu->nr_users];
+		needs |= abx_request_of(cpu->users[i])->needs;
+	}
 	set_needs(cpu, needs);
 }
 
 /* Return: whether the hardware was running. */
 bool abx_branch_pause(enum abx_pause reason)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 	bool was_running = cpu->running;
 
 	cpu->paused |= reason;
 	stop(cpu);
+	/* The kernel's driver records on through a guest or an exec. */
+	WRITE_ONCE(cpu->mixed, true);
 	/* A guest with its own LBR leaves its stack and its filter behind. */
 	if (reason == ABX_PAUSE_GUEST)
 		cpu->generation++;
@@ -139,41 +119,32 @@ bool abx_branch_pause(enum abx_pause reason)
 
 void abx_branch_resume(enum abx_pause reason)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
 	cpu->paused &= ~reason;
 	start_if_allowed(cpu);
 }
 
-/* Pause and leave nothing in the registers. Return: whether any event loses by it. */
-bool abx_branch_yield(enum abx_pause reason)
+/* Pause, and leave nothing of ours in the registers. */
+void abx_branch_yield(enum abx_pause reason)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
 	cpu->paused |= reason;
 	release(cpu);
-	return cpu->nr_users;
 }
 
-/* perf leaves events in place only between contexts that were cloned from one. */
-static bool may_keep_events(struct task_struct *prev, struct task_struct *next)
+/* The same when the kernel is dying, so with no lock and no history. */
+void abx_branch_crash(void)
 {
-	unsigned int n;
-
-	for (n = 0; n < ABX_TASK_CONTEXTS; n++) {
-		struct perf_event_context *old = abx_task_context(prev, n);
-		struct perf_event_context *new = abx_task_context(next, n);
-
-		if (old && new &&
-		    (READ_ONCE(old->parent_ctx) ?: old) == (READ_ONCE(new->parent_ctx) ?: new))
-			return true;
-	}
-	return false;
+	raw_cpu_ptr(&abx_branch_cpu)->needs &= ~ABX_NEED_HISTORY;
+	abx_branch_yield(ABX_PAUSE_POWER);
 }
 
-static noinline void switch_slowly(struct branch_cpu *cpu, struct task_struct *next, bool stays)
+static noinline void switch_slowly(struct abx_branch_cpu *cpu, struct task_struct *next, bool stays)
 {
 	stop(cpu);
+	WRITE_ONCE(cpu->mixed, true);
 	cpu->task = next;
 	cpu->paused &= ~(ABX_PAUSE_LEAVING | ABX_PAUSE_GUEST);
 	if (stays)
@@ -182,17 +153,17 @@ static noinline void switch_slowly(struct branch_cpu *cpu, struct task_struct *n
 		cpu->paused |= ABX_PAUSE_LEAVING;
 }
 
-/* Called before perf acts on the switch, and before current changes. */
+/* This runs before perf acts on the switch, and before current changes. */
 void abx_branch_switch(struct task_struct *prev, struct task_struct *next)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 	bool stays;
 
 	if (!cpu->nr_users) {
 		cpu->task = next;
 		return;
 	}
-	stays = cpu->needs & ABX_NEED_ALL_TASKS || may_keep_events(prev, next);
+	stays = cpu->needs & ABX_NEED_ALL_TASKS || abx_perf_may_keep_events(prev, next);
 	if (stays && cpu->running && !(cpu->needs & ABX_NEED_HISTORY)) {
 		cpu->task = next;
 		static_call(abx_backend_reset)();
@@ -201,39 +172,77 @@ void abx_branch_switch(struct task_struct *prev, struct task_struct *next)
 	}
 }
 
-/* The hooks have just been attached, or the CPU has come up: forget what they said. */
+/* The hooks have just been attached, or the CPU has come up: forget what they last said. */
 void abx_branch_begin(void)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
-	cpu->paused &= ABX_PAUSE_POWER;
+	cpu->paused &= ABX_PAUSE_POWER | ABX_PAUSE_FOREIGN | ABX_PAUSE_COUNTER;
 	cpu->task = current;
 	cpu->no_data = 0;
+	cpu->mixed = true;
 }
 
-/* With interrupts enabled, no snapshot is under way and no guest is being entered. */
-static void restart(struct irq_work *work)
+/* Interrupts were enabled, so no snapshot is under way and no guest is being entered. */
+static void repair(struct irq_work *work)
 {
-	struct branch_cpu *cpu = container_of(work, struct branch_cpu, restart);
+	struct abx_branch_cpu *cpu = container_of(work, struct abx_branch_cpu, repair);
 
 	if (cpu->running)
 		release(cpu);
 	abx_branch_resume(ABX_PAUSE_GUEST);
+
+	/* Enabling the PMU has the kernel's driver program its filter and record again. */
+	if (cpu->paused & ABX_PAUSE_FOREIGN && cpu->mixed && abx_backend->sharing) {
+		abx_cpu_pmu_disable();
+		abx_backend->sharing->wipe();
+		abx_cpu_pmu_enable();
+	}
 }
 
-unsigned int abx_branch_read(struct abx_stack *stack, bool with_history)
+/* Return: as the back end's read. */
+static noinline int read_foreign(struct abx_branch_cpu *cpu, struct abx_stack *stack, u32 needs)
 {
-	struct branch_cpu *cpu = this_cpu_ptr(&branch_cpu);
-	int nr = static_call(abx_backend_read)(stack, with_history && cpu->task == current);
+	const struct abx_sharing *sharing = abx_backend->sharing;
+	int nr = -ESTALE;
+
+	if (cpu->paused != ABX_PAUSE_FOREIGN || !sharing ||
+	    !sharing->covers(cpu->foreign_select, needs))
+		return 0;
+	if (!cpu->mixed)
+		nr = sharing->read(stack, needs);
+	if (nr < 0)
+		WRITE_ONCE(cpu->mixed, true);
+	return nr;
+}
+
+/* Return: the number of records put into @stack, which are neither typed nor filtered. */
+unsigned int abx_branch_read(struct abx_stack *stack, const struct abx_request *request,
+			     bool in_user_mode)
+{
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
+	/* History joins records across time that went unrecorded. */
+	bool with_history = !(request->needs & ABX_NEED_UNBROKEN) && cpu->task == current;
+	int nr = static_call(abx_backend_read)(stack, with_history, in_user_mode);
 
 	if (likely(nr > 0))
 		return nr;
+	if (cpu->paused & ABX_PAUSE_FOREIGN)
+		nr = read_foreign(cpu, stack, request->needs);
 	if (nr == -ENODATA && ++cpu->no_data == NO_DATA_LIMIT)
 		abx_backend->explain_no_data();
-	/* A vCPU that is preempted just after its exit may report it on another CPU. */
+	/* A vCPU that is preempted just after its exit may report that on another CPU. */
 	if (nr < 0 || cpu->paused & ABX_PAUSE_GUEST)
-		irq_work_queue(&cpu->restart);
-	return 0;
+		irq_work_queue(&cpu->repair);
+	return max(nr, 0);
+}
+
+/* Somebody else may have turned LBR off. @gap: kernel code has run unrecorded since. */
+void abx_branch_revive(bool gap)
+{
+	abx_backend->revive(gap);
+	if (gap)
+		raw_cpu_write(abx_branch_cpu.mixed, true);
 }
 
 void abx_branch_init(void)
@@ -241,7 +250,7 @@ void abx_branch_init(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		per_cpu(branch_cpu, cpu).restart = ABX_HARD_IRQ_WORK(restart);
+		per_cpu(abx_branch_cpu, cpu).repair = ABX_HARD_IRQ_WORK(repair);
 	if (!abx_backend)
 		return;
 	static_call_update(abx_backend_read, abx_backend->read);
@@ -255,5 +264,5 @@ void abx_branch_exit(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu(branch_cpu, cpu).restart);
+		irq_work_sync(&per_cpu(abx_branch_cpu, cpu).repair);
 }

@@ -1,54 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Zen3 Branch Sampling. When the chosen counter overflows, the CPU holds the
- * NMI back, records the next 16 branches of any kind, and then lets it go.
- */
 
 #include <linux/bitfield.h>
 #include <linux/percpu.h>
 #include <asm/nmi.h>
 
 #include "branch/brs.h"
+#include "branch/brs_idle.h"
 #include "branch/registers.h"
 #include "kernel/log.h"
 
 #define CPUID_80000008_EBX_BRS	BIT(31)
 #define DEPTH			16
 
+/*
+ * DebugExtnCfg, which is not in the APM; the fields are those that Linux uses. Bits
+ * 26:24 choose the counter. No source shows any but counter 0 working, so they stay 0.
+ */
 #define CONTROL_BRSMEN		BIT_ULL(2)
 #define CONTROL_ONES		GENMASK_ULL(4, 3)
 #define CONTROL_VB		BIT_ULL(5)
 #define CONTROL_MSROFF		GENMASK_ULL(19, 16)
-#define CONTROL_PMC		GENMASK_ULL(26, 24)
+#define CONTROL_ARM		(CONTROL_ONES | CONTROL_BRSMEN)
 
 /*
- * armed is the control value that arms BRS, or 0 while it must stay off. Task
- * and IRQ code write it before the register, and the NMI rearms only from it.
- * So an NMI in between may arm BRS early, but never after a stop. drained
- * belongs to the NMI.
+ * Task, IRQ and idle code write armed before they write the register, with interrupts
+ * off, and the NMI rearms only while it is set. So an NMI that comes in between may arm
+ * BRS a moment early, but never after a stop. Only the NMI touches drained.
  */
 struct brs_cpu {
-	u64 armed;
+	bool armed;
 	bool drained;
 };
 
 static DEFINE_PER_CPU(struct brs_cpu, brs_cpu);
+static bool has_captured __read_mostly;		/* Any NMI sets it, and nothing clears it. */
 
-/* The kernel's own driver only ever uses counter 0. Set by any NMI, and never cleared. */
-static bool has_captured[8] __read_mostly = { true };
-
-static void brs_start(u32 needs, int counter, bool intact)
+static void brs_start(u32 needs, bool intact)
 {
-	u64 control = CONTROL_ONES | CONTROL_BRSMEN | FIELD_PREP(CONTROL_PMC, counter);
-
-	this_cpu_write(brs_cpu.armed, control);
-	abx_wrmsr(MSR_BRANCH_CONTROL, control);
+	this_cpu_write(brs_cpu.armed, true);
+	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ARM);
 }
 
-/* Lets a held NMI go. */
+/* This lets a held NMI go. */
 static void brs_stop(void)
 {
-	this_cpu_write(brs_cpu.armed, 0);
+	this_cpu_write(brs_cpu.armed, false);
 	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ONES);
 }
 
@@ -73,22 +69,20 @@ static __always_inline u64 read_address(u32 msr)
 	return (u64)(s16)high << 32 | low;
 }
 
-static int brs_read(struct abx_stack *stack, bool with_history)
+static int brs_read(struct abx_stack *stack, bool with_history, bool in_user_mode)
 {
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
 	struct abx_record *record = stack->records;
 	unsigned int nr, msr;
 	u64 ends = 0;
-	bool *proven;
 
 	if (!cpu->armed)
 		return 0;
 	nr = end_capture();
-	proven = &has_captured[FIELD_GET(CONTROL_PMC, cpu->armed)];
 	if (!nr)
-		return *proven ? 0 : -ENODATA;
-	if (!*proven)
-		*proven = true;
+		return has_captured ? 0 : -ENODATA;
+	if (unlikely(!has_captured))
+		has_captured = true;
 
 	cpu->drained = true;
 	for (msr = MSR_BRANCH_TO(nr - 1); msr > MSR_BRANCH_FROM(0); record++) {
@@ -105,8 +99,7 @@ static int brs_read(struct abx_stack *stack, bool with_history)
 
 static void brs_explain_no_data(void)
 {
-	abx_explain("BRS captures nothing from counter %llu; free counter 0 with 'sysctl kernel.nmi_watchdog=0', stop other perf users and record again",
-		    FIELD_GET(CONTROL_PMC, this_cpu_ptr(&brs_cpu)->armed));
+	abx_explain("BRS captures nothing on this CPU; run 'amd-brs-ext selftest' and report its output");
 }
 
 /*
@@ -118,7 +111,7 @@ static int brs_after_nmi(unsigned int type, struct pt_regs *regs)
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
 
 	if (cpu->armed && (cpu->drained || end_capture()))
-		abx_wrmsr(MSR_BRANCH_CONTROL, cpu->armed);
+		abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ARM);
 	cpu->drained = false;
 	return NMI_DONE;
 }
@@ -126,10 +119,11 @@ static int brs_after_nmi(unsigned int type, struct pt_regs *regs)
 static const struct abx_backend backend = {
 	.name		= "brs",
 	.depth		= DEPTH,
-	.max_samplers	= 1,
 	.min_period	= DEPTH + 1,
 	.follows_counter = true,
 	.samples_kernel	= true,
+	.attach		= abx_brs_idle_attach,
+	.detach		= abx_brs_idle_detach,
 	.start		= brs_start,
 	.stop		= brs_stop,
 	.read		= brs_read,

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Zen3 Branch Sampling. When counter 0 overflows, the CPU holds the NMI back,
+ * records the next 16 branches of any kind, and then lets the NMI go.
+ */
 #ifndef ABX_BRS_H
 #define ABX_BRS_H
 
@@ -6,12 +10,8 @@
 
 #ifdef CONFIG_AMD_BRS_EXT_BRS
 const struct abx_backend *abx_brs_probe(void);
-int abx_idle_attach(void);
-void abx_idle_detach(void);
 #else
 static inline const struct abx_backend *abx_brs_probe(void) { return NULL; }
-static inline int abx_idle_attach(void) { return 0; }
-static inline void abx_idle_detach(void) { }
 #endif
 
 #endif

@@ -1,144 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The kernel's own events come first: its branch events, and any that is pinned.
- * Its driver does not know of us, and the registers do not show what it is using.
- * So for the length of a session we stand in for some of the cpu PMU's callbacks,
- * and pass each call on.
- */
 
-#include "branch/branch.h"
 #include "branch/coexist.h"
-#include "event/carrier.h"
-#include "kernel/cpu_pmu.h"
-#include "kernel/retry.h"
+#include "event/wait.h"
+#include "kernel/counters.h"
 
-/* That PMU's events on a CPU. Task and IRQ code only, with interrupts off. */
-struct foreign {
-	unsigned int counters;
-	unsigned int branch_users;
-};
+/* In settled_select: none of the kernel's events was there. */
+#define NOBODY	U32_MAX
 
-static DEFINE_PER_CPU(struct foreign, foreign);
-
-static void foreign_arrives(struct perf_event *event)
+/* Must @event wait for the kernel's driver? */
+bool abx_coexist_keeps_out(const struct perf_event *event)
 {
-	__this_cpu_add(foreign.counters, abx_counters_for(event->hw.config));
-	if (needs_branch_stack(event) && __this_cpu_inc_return(foreign.branch_users) == 1 &&
-	    abx_branch_yield(ABX_PAUSE_FOREIGN))
-		abx_retry_soon();
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
+	const struct abx_sharing *sharing = abx_backend->sharing;
+
+	return cpu->paused & ABX_PAUSE_FOREIGN && !abx_is_cpu_profiler(event) &&
+	       !(sharing && sharing->covers(cpu->foreign_select, abx_request_of(event)->needs));
 }
 
-static void foreign_leaves(struct perf_event *event)
+int __abx_coexist_admit(struct perf_event *event)
 {
-	__this_cpu_sub(foreign.counters, abx_counters_for(event->hw.config));
-	if (needs_branch_stack(event) && !__this_cpu_dec_return(foreign.branch_users))
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
+	u32 select;
+
+	if (abx_coexist_keeps_out(event))
+		return abx_wait(event, ABX_KERNEL_DRIVER, abx_counters_find_branch_user(&select));
+	if (cpu->nr_users == ABX_MAX_USERS)
+		return abx_wait(event, ABX_TOO_MANY_USERS, cpu->users[0]);
+	return 0;
+}
+
+/* Call before the kernel's driver adds @foreign, which has a branch stack. */
+void abx_coexist_arrive(struct perf_event *foreign)
+{
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
+
+	if (!(cpu->paused & ABX_PAUSE_FOREIGN)) {
+		cpu->foreign_select = 0;
+		cpu->settled_select = NOBODY;
+	}
+	cpu->foreign_select |= abx_kernel_lbr_select(foreign);
+	abx_branch_yield(ABX_PAUSE_FOREIGN);
+}
+
+/*
+ * An arrival takes effect at once, but a departure only here. perf often removes
+ * all events and adds them again in one go, and one of ours that comes earlier
+ * in its order must not get the hardware for that moment.
+ *
+ * The driver wipes its stack at a context switch, but not after an exec, a guest
+ * or a change of filter. From any of those until the stack is seen empty, it is
+ * mixed. A sample that finds it so has no records, and has it wiped.
+ */
+void __abx_coexist_settle(void)
+{
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
+	struct perf_event *holder = abx_counters_find_branch_user(&cpu->foreign_select);
+	u32 select = holder ? cpu->foreign_select : NOBODY;
+	unsigned int i;
+
+	if (!holder || select != cpu->settled_select) {
+		cpu->settled_select = select;
+		WRITE_ONCE(cpu->mixed, true);
+		abx_wait_released();
+	}
+	if (!holder) {
 		abx_branch_resume(ABX_PAUSE_FOREIGN);
-}
-
-/*
- * perf has taken that PMU's flexible events off for a pinned group, but not ours.
- * Nothing can be removed within the group's transaction, which is still empty.
- */
-static void make_room(struct perf_event *leader)
-{
-	unsigned int needed = __this_cpu_read(foreign.counters);
-	struct perf_event *sibling, *ours;
-
-	needed += abx_counters_for(leader->hw.config);
-	for_each_sibling_event(sibling, leader)
-		if (sibling->pmu == abx_cpu_pmu)
-			needed += abx_counters_for(sibling->hw.config);
-
-	while (needed + abx_carriers_on_core(&ours) > ABX_CORE_COUNTERS && ours) {
-		abx_cpu_pmu->cancel_txn(abx_cpu_pmu);
-		ours->pmu->del(ours, 0);
-		abx_cpu_pmu->start_txn(abx_cpu_pmu, PERF_PMU_TXN_ADD);
-		abx_retry_soon();
+		return;
 	}
+	for (i = 0; i < cpu->nr_users; i++)
+		if (abx_coexist_keeps_out(cpu->users[i]))
+			abx_wait_evict(cpu->users[i], holder);
+	if (cpu->nr_users && cpu->mixed && abx_backend->sharing &&
+	    abx_backend->sharing->is_empty())
+		WRITE_ONCE(cpu->mixed, false);
 }
 
-static int watch_add(struct perf_event *event, int flags)
-{
-	int err;
-
-	if (event->attr.pinned && event->group_leader == event)
-		make_room(event);
-	foreign_arrives(event);
-	err = abx_cpu_pmu_own.add(event, flags);
-	if (err)
-		foreign_leaves(event);
-	return err;
-}
-
-static void watch_del(struct perf_event *event, int flags)
-{
-	abx_cpu_pmu_own.del(event, flags);
-	foreign_leaves(event);
-}
-
-/*
- * BRS watches a counter by number, and numbers are handed out when the PMU is
- * enabled. Nobody knows what it does if that counter stops during a capture.
- */
-static void watch_disable(struct pmu *pmu)
-{
-	abx_branch_pause(ABX_PAUSE_PMU);
-	abx_cpu_pmu_own.pmu_disable(pmu);
-}
-
-static void watch_enable(struct pmu *pmu)
-{
-	abx_cpu_pmu_own.pmu_enable(pmu);
-	abx_branch_resume(ABX_PAUSE_PMU);
-}
-
-static void count_foreign(struct foreign *found, struct perf_event_context *ctx)
-{
-	struct perf_event *event;
-
-	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, true) {
-		if (event->pmu != abx_cpu_pmu || event->state != PERF_EVENT_STATE_ACTIVE)
-			continue;
-		found->counters += abx_counters_for(event->hw.config);
-		found->branch_users += needs_branch_stack(event);
-	}
-}
-
-/* Count those that were on the local CPU before we looked. With interrupts off. */
+/* The list of counters has just been rebuilt: see whether the kernel's driver is at work. */
 void abx_coexist_scan(void)
 {
-	struct perf_event *carrier = abx_carriers_first_core();
-	struct foreign *found = this_cpu_ptr(&foreign);
-	struct perf_cpu_context *cpuctx;
+	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
-	/* A CPU on its way up calls again once it has carriers. */
-	if (!carrier)
-		return;
-	cpuctx = container_of(carrier->ctx, struct perf_cpu_context, ctx);
-	*found = (struct foreign) {};
-	count_foreign(found, &cpuctx->ctx);
-	if (cpuctx->task_ctx)
-		count_foreign(found, cpuctx->task_ctx);
-	if (found->branch_users)
+	if (abx_counters_find_branch_user(&cpu->foreign_select)) {
+		cpu->settled_select = cpu->foreign_select;
 		abx_branch_pause(ABX_PAUSE_FOREIGN);
-}
-
-/* The counts are wrong until each CPU has taken stock. */
-void abx_coexist_attach(void)
-{
-	WRITE_ONCE(abx_cpu_pmu->add, watch_add);
-	WRITE_ONCE(abx_cpu_pmu->del, watch_del);
-	if (abx_backend->follows_counter) {
-		WRITE_ONCE(abx_cpu_pmu->pmu_enable, watch_enable);
-		WRITE_ONCE(abx_cpu_pmu->pmu_disable, watch_disable);
+	} else {
+		abx_branch_resume(ABX_PAUSE_FOREIGN);
 	}
-}
-
-/* They run with interrupts off, so a grace period sees the last call out. */
-void abx_coexist_detach(void)
-{
-	WRITE_ONCE(abx_cpu_pmu->pmu_disable, abx_cpu_pmu_own.pmu_disable);
-	WRITE_ONCE(abx_cpu_pmu->pmu_enable, abx_cpu_pmu_own.pmu_enable);
-	WRITE_ONCE(abx_cpu_pmu->del, abx_cpu_pmu_own.del);
-	WRITE_ONCE(abx_cpu_pmu->add, abx_cpu_pmu_own.add);
 }

@@ -26,7 +26,7 @@ static void on_exit(void *data, struct kvm_vcpu *vcpu, u32 isa)
 	local_irq_restore(flags);
 }
 
-/* The tracepoint core serialises the notifier, and the session does the rest. */
+/* The tracepoint core serialises the notifier, and the lock in linger.c does the rest. */
 static struct abx_hook entry_hook = { "kvm_entry", on_entry };
 static struct abx_hook exit_hook = { "kvm_exit", on_exit };
 static bool following_modules;

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * History belongs to the task and not to an event: perf swaps events between
- * threads, and a CPU's event sees tasks that no event names.
- */
 
 #include <linux/hashtable.h>
 #include <linux/irq_work.h>
-#include <linux/mm_types.h>
 #include <linux/slab.h>
-#include <trace/events/sched.h>
 
+#include "branch/backend.h"
 #include "branch/history.h"
-#include "branch/lbr.h"
-#include "kernel/hook.h"
 
 /* Readers hold RCU or have interrupts off. The lock nests inside the scheduler's. */
 static DEFINE_HASHTABLE(histories, 12);
@@ -48,20 +41,20 @@ static void refill(struct irq_work *work)
 		WRITE_ONCE(mine->history, allocate(GFP_ATOMIC | __GFP_NOWARN));
 }
 
-struct abx_history *abx_history_find(const struct task_struct *task)
+struct abx_history *abx_history_find(const struct task_struct *task, enum abx_history_kind kind)
 {
 	struct abx_history *history;
 
 	hash_for_each_possible_rcu(histories, history, node, (unsigned long)task, true)
-		if (history->task == task)
+		if (history->task == task && history->kind == kind)
 			return history;
 	return NULL;
 }
 
 /* Return: NULL if memory is short, and then the task starts afresh. */
-struct abx_history *abx_history_claim(const struct task_struct *task)
+struct abx_history *abx_history_claim(const struct task_struct *task, enum abx_history_kind kind)
 {
-	struct abx_history *history = abx_history_find(task);
+	struct abx_history *history = abx_history_find(task, kind);
 	struct spare *mine = this_cpu_ptr(&spare);
 
 	if (history)
@@ -71,6 +64,7 @@ struct abx_history *abx_history_claim(const struct task_struct *task)
 	irq_work_queue(&mine->refill);
 	if (history) {
 		history->task = task;
+		history->kind = kind;
 		raw_spin_lock(&histories_lock);
 		hash_add_rcu(histories, &history->node, (unsigned long)task);
 		raw_spin_unlock(&histories_lock);
@@ -93,22 +87,17 @@ static void discard(struct abx_history *history)
 
 void abx_history_forget(const struct task_struct *task)
 {
-	struct abx_history *history;
+	enum abx_history_kind kind;
 
 	rcu_read_lock();
-	history = abx_history_find(task);
-	if (history)
-		discard(history);
+	for (kind = 0; kind < ABX_NR_HISTORY_KINDS; kind++) {
+		struct abx_history *history = abx_history_find(task, kind);
+
+		if (history)
+			discard(history);
+	}
 	rcu_read_unlock();
 }
-
-/* After the task's last switch, and before its address can be used again. */
-static void on_task_free(void *data, struct task_struct *task)
-{
-	abx_history_forget(task);
-}
-
-static struct abx_hook free_hook = { "sched_process_free", on_task_free };
 
 static void tear_down(void)
 {
@@ -116,7 +105,6 @@ static void tear_down(void)
 	unsigned int bucket;
 	int cpu;
 
-	abx_hook_detach(&free_hook);
 	rcu_read_lock();
 	hash_for_each_rcu(histories, bucket, history, node)
 		discard(history);
@@ -138,8 +126,7 @@ static int set_up(void)
 		if (!per_cpu(spare, cpu).history)
 			return -ENOMEM;
 	}
-	check_trace_callback_type_sched_process_free(on_task_free);
-	return abx_hook_attach(&free_hook);
+	return 0;
 }
 
 int abx_history_get(void)

@@ -1,39 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * LBRv2, from Zen4 on. The CPU records all the time into a stack whose entry 0
- * is the newest. A reader goes down to the first empty entry and no further.
- */
 
 #include <linux/bitfield.h>
 #include <linux/module.h>
-#include <linux/stringify.h>
 #include <asm/nmi.h>
 
 #include "branch/history.h"
 #include "branch/lbr.h"
+#include "branch/lbr_hooks.h"
+#include "branch/lbr_marker.h"
 #include "branch/lbr_registers.h"
+#include "branch/lbr_select.h"
+#include "branch/lbr_sharing.h"
+#include "branch/lbr_stack.h"
 #include "event/tally.h"
 #include "kernel/cpu_pmu.h"
 #include "kernel/log.h"
 
 /*
- * Task and IRQ code write all this, with on false.
- * The NMI reads it and the stack, and writes no register but to thaw.
+ * Task and IRQ code write this and the registers, with interrupts off, and only
+ * while on is false. An NMI or a debug exception looks at on first: if it is false
+ * they read no record and write no register, except that an NMI thaws the stack.
+ * If it is true they may also set the enable bit again, and write found_off.
  */
 struct lbr_cpu {
 	bool on;
-	/* These three outlive a stop, which saves four accesses a switch. */
-	u32 needs;
+	bool found_off;		/* A sample found the enable bit clear, and a restart is due. */
+
+	/* These three outlive a stop, which saves four accesses at each switch. */
+	u32 needs;		/* 0 while the registers are not ours. */
 	u32 select;
 	bool freeze;
-	unsigned int nr_older;	/* restored history, which lies under the marker */
+
+	unsigned int nr_older;	/* Restored history, which lies under the marker. */
 	struct abx_record older[ABX_MAX_DEPTH];
 };
 
 static DEFINE_PER_CPU(struct lbr_cpu, lbr_cpu);
 static struct abx_backend backend __ro_after_init;
 static bool marker_works __ro_after_init;
-static bool has_frozen __read_mostly;	/* set by any NMI, and never cleared */
+static bool has_frozen __read_mostly;	/* Any NMI sets it, and nothing clears it. */
 
 bool abx_lbr_uses_marker(void)
 {
@@ -48,87 +53,63 @@ static __always_inline void empty_stack(void)
 		abx_lbr_wipe(backend.depth);
 }
 
-/* What each bit of the filter register suppresses. */
-static const struct {
-	u32 select;
-	u32 needs;
-} selectors[] = {
-	{ SELECT_KERNEL,	ABX_NEED_KERNEL },
-	{ SELECT_USER,		ABX_NEED_USER },
-	{ SELECT_COND,		BIT(ABX_COND) },
-	{ SELECT_CALL,		BIT(ABX_CALL) },
-	{ SELECT_IND_CALL,	BIT(ABX_IND_CALL) },
-	{ SELECT_RET,		BIT(ABX_RET) },
-	{ SELECT_IND_JUMP,	BIT(ABX_IND_JUMP) },
-	{ SELECT_JUMP,		BIT(ABX_JUMP) },
-	{ SELECT_FAR,		ABX_KERNEL_ENTRIES | ABX_KERNEL_EXITS },
-};
-
-static u32 select_for(u32 needs)
-{
-	u32 i, select = 0;
-
-	for (i = 0; i < ARRAY_SIZE(selectors); i++)
-		if (!(needs & selectors[i].needs))
-			select |= selectors[i].select;
-	return select;
-}
-
-/* The filter that LBR runs under now, which may be the kernel's own driver's. */
-struct abx_filter abx_lbr_current_filter(void)
-{
-	u32 i, needs = BIT(ABX_UNTYPED), select = abx_rdmsr(MSR_LBR_SELECT_V2);
-
-	for (i = 0; i < ARRAY_SIZE(selectors); i++)
-		if (!(select & selectors[i].select))
-			needs |= selectors[i].needs;
-
-	/* One bit lets in every far branch: the near ones tell which were meant. */
-	if (select & SELECT_RET)
-		needs &= ~(ABX_KERNEL_EXITS | BIT(ABX_UNTYPED));
-	if (select & SELECT_CALL)
-		needs &= ~(ABX_KERNEL_ENTRIES | BIT(ABX_UNTYPED));
-	return (struct abx_filter) {
-		.branches = needs & ABX_ANY_BRANCH,
-		.user = needs & ABX_NEED_USER,
-		.kernel = needs & ABX_NEED_KERNEL,
-	};
-}
-
 /* Old overflow bits, which only a PerfMonV2 driver clears, might bar the next freeze. */
 static void thaw(void)
 {
 	abx_wrmsr(MSR_GLOBAL_STATUS_CLEAR,
-		  STATUS_LBR_FROZEN | (abx_kernel_acks_overflow() ? 0 : STATUS_OVERFLOWS));
+		  STATUS_LBR_FROZEN | STATUS_COUNTERS_FROZEN |
+		  (abx_kernel_has_perfmon_v2() ? 0 : GENMASK_ULL(abx_nr_counters - 1, 0)));
+}
+
+/* Linux never freezes the counters on AMD, and an old kernel would not thaw them. */
+static void write_freeze(bool freeze)
+{
+	u64 debugctl = abx_rdmsr(MSR_IA32_DEBUGCTLMSR) & ~(DEBUGCTL_FREEZE_LBR |
+							   DEBUGCTL_FREEZE_COUNTERS);
+
+	abx_wrmsr(MSR_IA32_DEBUGCTLMSR, debugctl | (freeze ? DEBUGCTL_FREEZE_LBR : 0));
 }
 
 static void set_freeze(struct lbr_cpu *cpu, bool freeze)
 {
-	u64 debugctl;
-
-	if (cpu->freeze == freeze)
-		return;
-	debugctl = abx_rdmsr(MSR_IA32_DEBUGCTLMSR) & ~DEBUGCTLMSR_FREEZE_LBRS_ON_PMI;
 	WRITE_ONCE(cpu->freeze, freeze);
-	abx_wrmsr(MSR_IA32_DEBUGCTLMSR, debugctl | (freeze ? DEBUGCTLMSR_FREEZE_LBRS_ON_PMI : 0));
+	write_freeze(freeze);
 	thaw();
 }
 
-static void lbr_start(u32 needs, int counter, bool intact)
+/* Firmware, or the kernel before a kexec, may have left anything in the registers. */
+static void take_registers(void)
+{
+	abx_wrmsr(MSR_BRANCH_CONTROL, 0);
+	/* A kernel without PerfMonV2 counts on this register being as after reset. */
+	if (!abx_kernel_has_perfmon_v2())
+		abx_wrmsr(MSR_GLOBAL_CONTROL, GENMASK_ULL(abx_nr_counters - 1, 0));
+}
+
+static noinline void configure(struct lbr_cpu *cpu, u32 needs)
+{
+	/* A frozen stack ends before the sampled IP, so freeze only where it is needed. */
+	bool freeze = backend.samples_kernel && needs & ABX_NEED_KERNEL && needs & ABX_NEED_PMI;
+
+	if (!cpu->needs)
+		take_registers();
+	if (!cpu->needs || freeze != cpu->freeze)
+		set_freeze(cpu, freeze);
+	cpu->needs = needs;
+	cpu->select = abx_lbr_select_for(needs);
+}
+
+static void lbr_start(u32 needs, bool intact)
 {
 	struct lbr_cpu *cpu = this_cpu_ptr(&lbr_cpu);
 
-	if (needs != cpu->needs) {
-		cpu->needs = needs;
-		cpu->select = select_for(needs);
-		/* A frozen stack ends before the sampled IP: bear that only if we must. */
-		set_freeze(cpu, backend.samples_kernel && needs & ABX_NEED_KERNEL &&
-			   needs & ABX_NEED_PMI);
-	}
+	if (needs != cpu->needs)
+		configure(cpu, needs);
 	abx_wrmsr(MSR_LBR_SELECT_V2, cpu->select);
 	if (!intact)
 		empty_stack();
 	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_LBR_ENABLE);
+	cpu->found_off = false;
 	WRITE_ONCE(cpu->on, true);
 }
 
@@ -138,92 +119,35 @@ static void lbr_stop(void)
 	abx_wrmsr(MSR_BRANCH_CONTROL, 0);
 }
 
-/* An NMI in between finds it off, and asks for a restart that does no harm. */
 static void lbr_reset(void)
 {
-	abx_wrmsr(MSR_BRANCH_CONTROL, 0);
+	lbr_stop();
 	empty_stack();
+	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_LBR_ENABLE);
+	this_cpu_write(lbr_cpu.on, true);
+}
+
+/* The kernel's snapshot clears the freeze bit as well; a debug exception does not. */
+static void lbr_revive(bool gap)
+{
+	struct lbr_cpu *cpu = raw_cpu_ptr(&lbr_cpu);
+
+	if (!cpu->on || cpu->found_off || abx_lbr_is_on())
+		return;
+	if (gap && cpu->needs & ABX_NEED_KERNEL)
+		empty_stack();
+	if (!gap && cpu->freeze)
+		write_freeze(true);
 	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_LBR_ENABLE);
 }
 
-/* The kernel's own driver reads past a marker. */
+/* The kernel's own driver reads past a marker, so every entry is wiped. */
 static void lbr_release(void)
 {
 	this_cpu_write(lbr_cpu.needs, 0);
 	set_freeze(this_cpu_ptr(&lbr_cpu), false);
 	abx_wrmsr(MSR_LBR_SELECT_V2, 0);
 	abx_lbr_wipe(backend.depth);
-}
-
-/*
- * Copy registers as they are, down to the first empty entry. Each taken branch
- * would move a running stack under our hands, so this takes none until the end.
- * Return: how many entries it copied.
- */
-static unsigned int copy_registers(struct abx_record *records)
-{
-	u32 msr = MSR_BRANCH_TO(0);
-
-	asm volatile(".set .Lrecord, 0\n\t"
-		     ".rept " __stringify(ABX_MAX_DEPTH) "\n\t"
-		     "rdmsr\n\t"
-		     "test %[in_use], %%edx\n\t"
-		     "jz 1f\n\t"
-		     "mov %%eax, .Lrecord + 8(%[records])\n\t"
-		     "mov %%edx, .Lrecord + 12(%[records])\n\t"
-		     "dec %%ecx\n\t"
-		     "rdmsr\n\t"
-		     "mov %%eax, .Lrecord(%[records])\n\t"
-		     "mov %%edx, .Lrecord + 4(%[records])\n\t"
-		     "add $3, %%ecx\n\t"
-		     "cmp %[end], %%ecx\n\t"
-		     "je 1f\n\t"
-		     ".set .Lrecord, .Lrecord + %c[size]\n\t"
-		     ".endr\n"
-		     "1:"
-		     : "+&c" (msr)
-		     : [records] "r" (records), [end] "r" (MSR_BRANCH_TO(backend.depth)),
-		       [in_use] "i" ((s32)((TO_VALID | TO_SPEC) >> 32)),
-		       [size] "i" (sizeof(*records))
-		     : "rax", "rdx", "cc", "memory");
-	return (msr - MSR_BRANCH_TO(0)) / 2;
-}
-
-#define EITHER_WAY(flags) { (flags) | ABX_RECORD_PREDICTED, (flags) | ABX_RECORD_MISPREDICTED }
-
-/* The rest are no real branches: without the valid bit a wrong path, or erratum 1452. */
-static const u32 flags_of[8][2] = {
-	[TO_VALID >> TO_FLAGS_SHIFT]		 = EITHER_WAY(ABX_RECORD_NOT_SPECULATIVE),
-	[(TO_VALID | TO_SPEC) >> TO_FLAGS_SHIFT] = EITHER_WAY(ABX_RECORD_SPECULATIVE),
-};
-
-/**
- * abx_lbr_read_stack() - read the real branches above the marker
- * @records: room for the depth
- * @complete: set if the marker was reached, so that nothing has been lost since
- *
- * Return: the number of records.
- */
-unsigned int abx_lbr_read_stack(struct abx_record *records, bool *complete)
-{
-	struct abx_record *end = records + copy_registers(records), *raw, *record = records;
-	unsigned int sign = boot_cpu_data.x86_virt_bits - 1;
-
-	for (raw = records; raw < end; raw++) {
-		u64 from = raw->from, to = raw->to;
-		u32 flags = flags_of[to >> TO_FLAGS_SHIFT][!!(from & FROM_MISPREDICTED)];
-
-		if (!flags)
-			continue;
-		record->flags = flags;
-		record->from = sign_extend64(from, sign);
-		record->to = sign_extend64(to, sign);
-		record++;
-	}
-	if (record != end)
-		abx_tally(AMD_BRS_EXT_DROPPED_RECORDS, end - record);
-	*complete = end != records + backend.depth;
-	return record - records;
 }
 
 static __always_inline unsigned int read_with_history(struct abx_record *records, bool with_history)
@@ -240,17 +164,20 @@ static __always_inline unsigned int read_with_history(struct abx_record *records
 	return nr + nr_older;
 }
 
-/* Nothing is recorded from a freeze to its thaw, which may be less than a stack ago. */
-static unsigned int cut_at_thaw(const struct abx_record *records, unsigned int nr)
+/*
+ * The enable bit is clear although we set it. If only user branches are recorded and
+ * the sample fell in the kernel, a debug exception or a snapshot is under way, and
+ * nothing has been missed. Otherwise the stack has stood still for a while.
+ */
+static noinline bool is_behind(struct lbr_cpu *cpu, bool in_user_mode)
 {
-	const struct abx_record *older = records + 1, *end = records + nr;
-
-	while (likely(older < end && abx_runs_on_to(older, older[-1].from)))
-		older++;
-	return older - records;
+	if (!in_user_mode && !(cpu->needs & ABX_NEED_KERNEL))
+		return false;
+	cpu->found_off = true;
+	return true;
 }
 
-static int lbr_read(struct abx_stack *stack, bool with_history)
+static int lbr_read(struct abx_stack *stack, bool with_history, bool in_user_mode)
 {
 	struct lbr_cpu *cpu = this_cpu_ptr(&lbr_cpu);
 	struct abx_record *records = stack->records;
@@ -258,10 +185,10 @@ static int lbr_read(struct abx_stack *stack, bool with_history)
 
 	if (!cpu->on)
 		return 0;
-	/* A debug exception or someone's snapshot has turned it off. */
-	if (!(abx_rdmsr(MSR_BRANCH_CONTROL) & CONTROL_LBR_ENABLE))
+	if (unlikely(!abx_lbr_is_on()) && is_behind(cpu, in_user_mode))
 		return -ESTALE;
 
+	stack->freezes = cpu->freeze;
 	nr = read_with_history(records, with_history);
 	if (!cpu->freeze || !nr)
 		return nr;
@@ -271,7 +198,7 @@ static int lbr_read(struct abx_stack *stack, bool with_history)
 		return has_frozen ? -ESTALE : -ENODATA;
 	if (unlikely(!has_frozen))
 		has_frozen = true;
-	return cpu->needs & BIT(ABX_UNTYPED) ? cut_at_thaw(records, nr) : nr;
+	return cpu->needs & BIT(ABX_UNTYPED) ? abx_lbr_cut_at_thaw(records, nr) : nr;
 }
 
 static void lbr_explain_no_data(void)
@@ -289,7 +216,7 @@ static int lbr_thaw_after_nmi(unsigned int type, struct pt_regs *regs)
 
 static void lbr_save(struct task_struct *task, u64 generation)
 {
-	struct abx_history *history = abx_history_claim(task);
+	struct abx_history *history = abx_history_claim(task, ABX_BEFORE_SWITCH);
 
 	if (!history)
 		return;
@@ -302,7 +229,7 @@ static void lbr_save(struct task_struct *task, u64 generation)
 /* No register is written back: the records are stitched under the new ones. */
 static bool lbr_restore(struct task_struct *task, u64 generation)
 {
-	struct abx_history *history = abx_history_find(task);
+	struct abx_history *history = abx_history_find(task, ABX_BEFORE_SWITCH);
 	struct lbr_cpu *cpu = this_cpu_ptr(&lbr_cpu);
 
 	if (!history) {
@@ -334,10 +261,11 @@ const struct abx_backend *abx_lbr_probe(void)
 	backend = (struct abx_backend) {
 		.name		= "lbrv2",
 		.depth		= min_t(u32, depth, ABX_MAX_DEPTH),
-		.max_samplers	= ABX_CORE_COUNTERS,
 		.min_period	= 1,
 		.fuses		= true,
 		.samples_kernel	= features & CPUID_PERFMON_EAX_FREEZE,
+		.attach		= abx_lbr_hooks_attach,
+		.detach		= abx_lbr_hooks_detach,
 		.start		= lbr_start,
 		.stop		= lbr_stop,
 		.release	= lbr_release,
@@ -345,8 +273,10 @@ const struct abx_backend *abx_lbr_probe(void)
 		.explain_no_data = lbr_explain_no_data,
 		.after_nmi	= abx_kernel_thaws_lbr() ? NULL : lbr_thaw_after_nmi,
 		.reset		= lbr_reset,
+		.revive		= lbr_revive,
 		.save		= lbr_save,
 		.restore	= lbr_restore,
+		.sharing	= &abx_lbr_sharing,
 	};
 	marker_works = abx_lbr_marker_works(backend.depth);
 	if (!marker_works)

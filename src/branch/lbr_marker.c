@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Emptying the newest entry is far cheaper than wiping the stack, and as good
- * if that entry then sinks like any other. No manual says that it does.
- */
 
+#include "branch/lbr_marker.h"
 #include "branch/lbr_registers.h"
 #include "kernel/cpu_pmu.h"
 

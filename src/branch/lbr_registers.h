@@ -4,15 +4,10 @@
 
 #include "branch/registers.h"
 
-#define CPUID_PERFMON			0x80000022
-#define CPUID_PERFMON_EAX_V2		BIT(0)
-#define CPUID_PERFMON_EAX_LBR		BIT(1)
-#define CPUID_PERFMON_EAX_FREEZE	BIT(2)
-#define CPUID_PERFMON_EBX_DEPTH		GENMASK(9, 4)
-
+/* DebugExtnCtl (APM vol. 2, chapter 13). Every other bit must be zero. */
 #define CONTROL_LBR_ENABLE		BIT_ULL(6)
 
-/* A set bit suppresses. Privilege goes by the target. */
+/* LbrSelect (chapter 13). A set bit suppresses, and privilege goes by the target. */
 #define MSR_LBR_SELECT_V2		0xc000010e
 #define SELECT_KERNEL			BIT(0)
 #define SELECT_USER			BIT(1)
@@ -25,14 +20,26 @@
 #define SELECT_FAR			BIT(8)
 #define SELECT_ALL			GENMASK(8, 0)
 
+/* The entries of the stack (chapter 13). */
 #define FROM_MISPREDICTED		BIT_ULL(63)
 #define TO_FLAGS_SHIFT			61		/* the erratum 1452 bit, and these: */
 #define TO_SPEC				BIT_ULL(62)
 #define TO_VALID			BIT_ULL(63)
 
+/* DebugCtl (chapter 13). Its other bits belong to the kernel. */
+#define DEBUGCTL_FREEZE_LBR		BIT_ULL(11)
+#define DEBUGCTL_FREEZE_COUNTERS	BIT_ULL(12)
+
+/* PerfCntrGlobalCtl and PerfCntrGlobalStatusClr (chapter 13), with a low bit for each counter. */
+#define MSR_GLOBAL_CONTROL		0xc0000301
 #define MSR_GLOBAL_STATUS_CLEAR		0xc0000302
-#define STATUS_OVERFLOWS		GENMASK_ULL(5, 0)
 #define STATUS_LBR_FROZEN		BIT_ULL(58)
+#define STATUS_COUNTERS_FROZEN		BIT_ULL(59)
+
+static inline bool abx_lbr_is_on(void)
+{
+	return abx_rdmsr(MSR_BRANCH_CONTROL) & CONTROL_LBR_ENABLE;
+}
 
 /* Entries may be written only while recording is off. */
 static inline void abx_lbr_mark(void)
@@ -49,7 +56,5 @@ static inline void abx_lbr_wipe(unsigned int depth)
 		abx_wrmsr(MSR_BRANCH_TO(i), 0);
 	}
 }
-
-bool abx_lbr_marker_works(unsigned int depth);
 
 #endif

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* lbr_recorder: keeps LBR running, with no counter, for snapshots to read. */
 
-#include "branch/branch.h"
-#include "branch/lbr.h"
+#include "branch/coexist.h"
 #include "branch/hooks.h"
+#include "branch/needs.h"
+#include "branch/recorder.h"
+#include "event/wait.h"
 #include "kernel/log.h"
 
 static int recorder_check(struct perf_event *event, struct abx_request *request)
@@ -14,26 +15,24 @@ static int recorder_check(struct perf_event *event, struct abx_request *request)
 		return abx_refuse(-EINVAL, "lbr_recorder takes no event code; leave config at 0");
 	if (is_sampling_event(event))
 		return abx_refuse(-EINVAL, "lbr_recorder has no counter to sample on; open it with 'perf stat'");
-	return abx_hooks_check(event, request);
+	return abx_needs_check(event, request);
 }
 
-static int recorder_add(struct perf_event *event)
+int abx_recorder_add(struct perf_event *event)
 {
-	if (!abx_branch_has_room())
-		return -EAGAIN;
-	abx_branch_add(abx_request_of(event)->needs, NULL);
+	int err = abx_coexist_admit(event);
+
+	if (err)
+		return err;
+	abx_wait_over(abx_request_of(event));
+	abx_branch_add(event);
 	return 0;
-}
-
-static void recorder_del(struct perf_event *event)
-{
-	abx_branch_del(abx_request_of(event)->needs);
 }
 
 const struct abx_kind abx_recorder_kind = {
 	.check	= recorder_check,
-	.open	= abx_hooks_join,
-	.close	= abx_hooks_leave,
-	.add	= recorder_add,
-	.del	= recorder_del,
+	.open	= abx_hooks_get,
+	.close	= abx_hooks_put,
+	.add	= abx_recorder_add,
+	.del	= abx_branch_del,
 };

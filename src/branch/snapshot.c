@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* LBR records outside a PMI, for other modules and for BPF programs. */
 
 #include <linux/export.h>
 #include <amd_brs_ext/snapshot.h>
 
-#include "branch/lbr.h"
+#include "branch/backend.h"
 #include "branch/lbr_registers.h"
+#include "branch/lbr_select.h"
+#include "branch/lbr_stack.h"
+#include "branch/snapshot.h"
 #include "branch/text.h"
 #include "decode/filter.h"
 #include "kernel/symbols.h"
@@ -22,7 +24,8 @@ EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
 static DEFINE_PER_CPU(struct abx_stack, snapshot_stack);
 
 static struct abx_bpf_slot bpf_slot;
-static bool serves_bpf;
+static bool serves_bpf __ro_after_init;
+static bool kernel_serves_bpf __ro_after_init;
 
 unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
 {
@@ -44,13 +47,20 @@ static notrace int bpf_snapshot(struct perf_branch_entry *entries, unsigned int 
 	return amd_brs_ext_snapshot(entries, max);
 }
 
-void abx_snapshot_init(void)
+/* Does bpf_get_branch_snapshot() lead to the kernel's LBR driver, and serve only its events? */
+bool abx_kernel_serves_snapshots(void)
+{
+	return kernel_serves_bpf;
+}
+
+void abx_snapshot_init(bool kernel_has_driver)
 {
 	if (!abx_records_always()) {
 		static_branch_disable(&amd_brs_ext_has_lbr);
 		return;
 	}
 	serves_bpf = abx_symbols_find_bpf_slot(&bpf_slot);
+	kernel_serves_bpf = kernel_has_driver && !serves_bpf;
 	if (serves_bpf)
 		__static_call_update(bpf_slot.key, bpf_slot.trampoline, bpf_snapshot);
 }

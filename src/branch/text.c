@@ -32,6 +32,53 @@ static __always_inline enum abx_branch classify_kernel(struct abx_record *record
 }
 
 /*
+ * The handler of the last signal that was delivered on this CPU. Task code writes it
+ * with interrupts off, and any context reads it. Only the last one matters, since a
+ * stack ends at the newest entry to a handler.
+ */
+static DEFINE_PER_CPU(u64, signal_handler);
+
+void abx_text_note_handler(u64 address)
+{
+	this_cpu_write(signal_handler, address);
+}
+
+/*
+ * A signal handler returns to a few instructions that call sigreturn. They are the
+ * same in every C library and vDSO, because debuggers and unwinders look for them.
+ */
+static __always_inline bool is_sigreturn(u64 code)
+{
+	return code == 0x0f0000000fc0c748 ||		/* mov $15, %rax; syscall */
+	       code << 8 == 0x050f0000000fb800 ||	/* mov $15, %eax; syscall */
+	       code << 8 == 0x80cd000000adb800 ||	/* mov $173, %eax; int $0x80 */
+	       code == 0x80cd00000077b858;		/* pop %eax; mov $119, %eax; int $0x80 */
+}
+
+/*
+ * Did the kernel, at @record, resume user mode anywhere but where it left off? A
+ * user-only stack does not show where that was, so go by what can cause it. One
+ * cause is a frozen stack, which misses user code until the NMI and its IRET.
+ */
+static __always_inline bool is_detour(const struct abx_stack *stack, struct abx_record *record,
+				      bool mapped)
+{
+	const u64 __user *before = (const u64 __user *)record[1].to;
+	u64 code;
+
+	if (record->to == this_cpu_read(signal_handler))
+		return true;
+	if (unlikely(stack->freezes) && (record->from - __START_KERNEL_map >= KERNEL_TEXT_SPAN ||
+					 classify_kernel(record) != ABX_SYSRET))
+		return true;
+	if (record + 1 == stack->records + stack->nr || abx_in_kernel(record[1].to))
+		return false;
+	if (likely(mapped) ? __get_user(code, before) : copy_from_user_nmi(&code, before, sizeof(code)))
+		return true;
+	return is_sigreturn(code);
+}
+
+/*
  * Whatever is not kernel text, or plain 64-bit user code that is known to be mapped.
  * The kernel's own copy can tell whether current's page tables are the ones loaded.
  */
@@ -55,7 +102,8 @@ static noinline enum abx_branch classify_with_care(struct abx_record *record, bo
 /**
  * abx_text_classify() - set each record's kind, and undo fusion
  * @stack: made by the current task
- * @kernel: if false, records with an end in the kernel are left untyped
+ * @kernel: if false, records with an end in the kernel are left untyped, except
+ *	    that a return to a new place in user mode is typed ABX_NO_BRANCH
  * @mapped: the task was interrupted in user mode, so its page tables are loaded
  */
 void abx_text_classify(struct abx_stack *stack, bool kernel, bool mapped)
@@ -81,6 +129,8 @@ void abx_text_classify(struct abx_stack *stack, bool kernel, bool mapped)
 				contents |= ABX_MAY_TOUCH_KERNEL;
 			if (kernel || !abx_in_kernel(ends))
 				branch = classify_with_care(record, &mapped);
+			else if (!abx_in_kernel(record->to) && is_detour(stack, record, mapped))
+				branch = ABX_NO_BRANCH;
 			plain_below = mapped ? limit : 0;
 		}
 		*branches++ = branch;

@@ -4,6 +4,7 @@
 
 #include "decode/record.h"
 
+void abx_text_note_handler(u64 address);
 void abx_text_classify(struct abx_stack *stack, bool kernel, bool mapped);
 
 #endif

@@ -29,7 +29,11 @@
 #ifndef PERF_MEM_HOPS_SHIFT
 #define PERF_MEM_HOPS_SHIFT		0
 #define PERF_MEM_HOPS_0			0
+#endif
+/* Linux 5.16 has the field, and only the first of its values. */
+#ifndef PERF_MEM_HOPS_1
 #define PERF_MEM_HOPS_1			0
+#define PERF_MEM_HOPS_2			0
 #endif
 
 /* struct perf_branch_entry, with its bit fields as one word. */

@@ -5,8 +5,6 @@
 
 #include "decode/filter.h"
 
-#define MAX_INSN_BYTES	15
-
 static const struct {
 	u64 bit;
 	u16 branches;
@@ -61,13 +59,14 @@ u64 abx_filter_parse(struct abx_filter *filter, u64 branch_sample_type)
 
 /*
  * A hidden trip through the kernel leaves no gap, unless the task came back
- * somewhere else, as it does for a signal. Could @older have led to @resumed?
+ * somewhere else. The known causes of that, such as signals, have been typed
+ * ABX_NO_BRANCH. As a last check: could @older have led to @resumed?
  */
 static bool leads_to(const struct abx_record *older, u64 resumed)
 {
 	if (!abx_in_kernel(older->to))
 		return abx_runs_on_to(older, resumed);
-	return abx_in_kernel(older->from) || resumed - older->from <= MAX_INSN_BYTES;
+	return abx_in_kernel(older->from) || resumed - older->from <= ABX_MAX_INSN_BYTES;
 }
 
 /* Return: how many records are left. */
@@ -88,8 +87,11 @@ static unsigned int sift(const struct abx_filter *filter, struct abx_stack *stac
 				resumed = 0;
 		}
 		if (!filter->kernel && abx_in_kernel(record.from | record.to)) {
-			if (!to_kernel && gapless && kept)
-				resumed = record.to;
+			if (to_kernel || !gapless || !kept)
+				continue;
+			if (stack->branches[i] == ABX_NO_BRANCH)
+				break;
+			resumed = record.to;
 			continue;
 		}
 		if (!(filter->branches >> stack->branches[i] & 1) ||

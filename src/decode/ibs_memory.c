@@ -10,6 +10,7 @@
 #define REMOTE_NODE	BIT_ULL(4)
 #define LINE_OWNED	BIT_ULL(5)	/* clear: it was modified */
 #define SOURCE_HIGH	GENMASK_ULL(7, 6)
+#define REMOTE_SOCKET	BIT_ULL(9)
 
 /* perf has an old and a new way to name a level, and tools read either. */
 #define OLD(level)	(PERF_MEM_S(LVL, level) | PERF_MEM_S(LVL, HIT))
@@ -19,9 +20,10 @@
 #define UNKNOWN_LEVEL	(PERF_MEM_S(LVL, NA) | NEW(NA))
 #define IO_LEVEL	(OLD(IO) | NEW(IO))
 
-static u64 dram_level(bool remote)
+/* @far is 0 for this node. */
+static u64 dram_level(u64 far)
 {
-	return NEW(RAM) | (remote ? OLD(REM_RAM1) | FAR(1) : OLD(LOC_RAM));
+	return NEW(RAM) | (far ? OLD(REM_RAM1) | far : OLD(LOC_RAM));
 }
 
 /* Return: 0 if the hardware names no source. */
@@ -31,7 +33,7 @@ static u64 narrow_source_level(u64 data2)
 	case 2:		/* any cache on this node */
 		return OLD(L3) | OLD(REM_CCE1) | NEW(ANY_CACHE) | PERF_MEM_S(HOPS, 0);
 	case 3:
-		return dram_level(data2 & REMOTE_NODE);
+		return dram_level(data2 & REMOTE_NODE ? FAR(1) : 0);
 	case 4:
 		return OLD(REM_CCE2) | NEW(ANY_CACHE) | FAR(1);
 	case 7:
@@ -45,9 +47,10 @@ static unsigned int wide_source(u64 data2)
 	return (data2 & SOURCE_HIGH) >> 3 | (data2 & SOURCE_LOW);
 }
 
-static u64 wide_source_level(u64 data2)
+static u64 wide_source_level(struct abx_ibs_traits traits, u64 data2)
 {
-	u64 far = data2 & REMOTE_NODE ? FAR(1) : 0;
+	bool other_socket = traits.names_socket && data2 & REMOTE_SOCKET;
+	u64 far = other_socket ? FAR(2) : data2 & REMOTE_NODE ? FAR(1) : 0;
 
 	switch (wide_source(data2)) {
 	case 1:
@@ -57,7 +60,7 @@ static u64 wide_source_level(u64 data2)
 	case 3:
 		return dram_level(far);
 	case 5:
-		return OLD(REM_CCE2) | NEW(ANY_CACHE) | FAR(1);
+		return OLD(REM_CCE2) | NEW(ANY_CACHE) | (far ?: FAR(1));
 	case 6:
 		return NEW(PMEM) | far;
 	case 7:
@@ -70,7 +73,8 @@ static u64 wide_source_level(u64 data2)
 
 static u64 level(struct abx_ibs_traits traits, u64 data2, u64 data3)
 {
-	u64 beyond_l2 = traits.wide_source ? wide_source_level(data2) : narrow_source_level(data2);
+	u64 beyond_l2 = traits.wide_source ? wide_source_level(traits, data2) :
+					     narrow_source_level(data2);
 
 	/* The miss bits mean nothing for an uncached access. */
 	if (data3 & ABX_IBS_UNCACHED)

@@ -24,6 +24,7 @@
 struct abx_ibs_traits {
 	bool wide_source;	/* from Zen4: five bits of DataSrc, and a usable hit state */
 	bool tlb_needs_physical;
+	bool names_socket;	/* from Zen6 */
 	bool early_zen3;	/* errata 1238 and 1293 */
 };
 

@@ -6,6 +6,7 @@
 #include "decode/abi.h"
 
 #define ABX_MAX_DEPTH		32
+#define ABX_MAX_INSN_BYTES	15
 #define ABX_MAX_STRAIGHT_RUN	4096
 
 enum abx_branch {
@@ -35,6 +36,7 @@ struct abx_stack {
 	struct abx_record records[ABX_MAX_DEPTH];
 	u8 branches[ABX_MAX_DEPTH];	/* each record's enum abx_branch */
 	u32 contents;			/* a bit for each of those, and ABX_MAY_TOUCH_KERNEL */
+	bool freezes;			/* Recording pauses from any overflow to its NMI. */
 };
 
 #define ABX_MAY_TOUCH_KERNEL	BIT(31)

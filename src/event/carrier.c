@@ -2,27 +2,25 @@
 
 #include "event/carrier.h"
 #include "kernel/compat.h"
-#include "kernel/cpu_pmu.h"
+#include "kernel/counters.h"
 
-#define NR_SLOTS	(ABX_CORE_COUNTERS + 2)
-#define THROTTLED	U64_MAX		/* in hw.interrupts */
-#define UNASSIGNED	(-1)		/* in hw.last_cpu */
-#define NO_SUCH_COUNTER	(X86_PMC_IDX_MAX - 1)
+#define NR_SLOTS	(ABX_MAX_COUNTERS + 2)
+
+/* What __perf_event_account_interrupt() leaves in hw.interrupts of a throttled event. */
+#define THROTTLED	U64_MAX
 
 /* Any period that every unit takes: it only has to make the carrier a sampling event. */
 #define SOME_PERIOD	0x10000
 
-static struct {
+static struct unit {
 	struct pmu *pmu;
-	/* Its own, even while coexist.c stands in for them. */
-	int (*add)(struct perf_event *counter, int flags);
-	void (*del)(struct perf_event *counter, int flags);
-	unsigned int first, end;	/* its slots */
+	struct pmu driver;		/* Its callbacks, without our wrappers. */
+	unsigned int first, end;	/* Its slots. */
 } units[ABX_NR_UNITS] __ro_after_init;
 
 static unsigned int nr_slots __ro_after_init;
 
-/* See struct abx_carrier. An event's hw.idx is its slot, or -1. */
+/* See carrier.h for who may touch this. An event's hw.idx is its slot, or -1. */
 struct carrier_cpu {
 	struct abx_carrier slots[NR_SLOTS];
 	struct irq_work catch_up;
@@ -31,7 +29,12 @@ struct carrier_cpu {
 
 static DEFINE_PER_CPU(struct carrier_cpu, carrier_cpu);
 
-/* perf counts an event as active just before add and just after del. */
+static const struct pmu *driver_of(const struct abx_carrier *carrier)
+{
+	return &units[abx_request_of(carrier->event)->unit].driver;
+}
+
+/* Return: NULL just before add and just after del, when perf counts the event as active. */
 struct abx_carrier *abx_carrier_of(struct perf_event *event)
 {
 	int slot = READ_ONCE(event->hw.idx);
@@ -39,7 +42,7 @@ struct abx_carrier *abx_carrier_of(struct perf_event *event)
 	return slot < 0 ? NULL : &this_cpu_ptr(&carrier_cpu)->slots[slot];
 }
 
-/* hw.prev_count gathers the same, for a kind that wants the count between samples. */
+/* hw.prev_count gathers the same, for a kind that needs the count between samples. */
 static void collect(struct abx_carrier *carrier)
 {
 	u64 counted = local64_xchg(&carrier->counter->count, 0);
@@ -60,10 +63,7 @@ static void prepare_to_run(struct abx_carrier *carrier)
 	WRITE_ONCE(carrier->live, true);
 }
 
-/*
- * Make perf ignore the counter's overflows, so that no NMI can throttle and stop
- * it while the driver is doing the same.
- */
+/* __perf_event_overflow() returns at once for an event with no attr.sample_period. */
 static void prepare_to_stop(struct abx_carrier *carrier)
 {
 	WRITE_ONCE(carrier->live, false);
@@ -76,7 +76,7 @@ void abx_carrier_halt(struct abx_carrier *carrier)
 	if (!carrier->live)
 		return;
 	prepare_to_stop(carrier);
-	carrier->counter->pmu->stop(carrier->counter, PERF_EF_UPDATE);
+	driver_of(carrier)->stop(carrier->counter, PERF_EF_UPDATE);
 	carrier->ops->unload(carrier);
 	collect(carrier);
 }
@@ -93,12 +93,13 @@ static void restart(struct abx_carrier *carrier, bool new_period)
 		local64_set(&carrier->event->hw.period_left, 0);
 	if (may_run(carrier)) {
 		prepare_to_run(carrier);
-		pmu->start(carrier->counter, PERF_EF_RELOAD);
+		driver_of(carrier)->start(carrier->counter, PERF_EF_RELOAD);
 	}
 	abx_unexported(perf_pmu_enable)(pmu);
 }
 
-static void restart_later(struct abx_carrier *carrier)
+/* Any context. */
+void abx_carrier_restart_later(struct abx_carrier *carrier)
 {
 	WRITE_ONCE(carrier->stale, true);
 	irq_work_queue(&this_cpu_ptr(&carrier_cpu)->catch_up);
@@ -125,79 +126,66 @@ void abx_carriers_power(bool on)
 	restart_bound(false);
 }
 
-/*
- * A sample reads, and may throttle, the whole group. Another hardware PMU's
- * members expect to be safe from that while perf is at work on them.
- */
-static bool group_is_changing(struct perf_event *event)
-{
-	struct perf_event *leader = event->group_leader;
-
-	return leader->nr_siblings && !(leader->group_caps & PERF_EV_CAP_SOFTWARE) &&
-	       raw_spin_is_locked(&event->ctx->lock);
-}
-
 static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 		     struct pt_regs *regs)
 {
 	struct abx_carrier *carrier = counter->overflow_handler_context;
 	struct perf_event *event = carrier->event;
 
-	if (unlikely(event->hw.state || group_is_changing(event)))
-		restart_later(carrier);
+	if (unlikely(event->hw.state))
+		abx_carrier_restart_later(carrier);
 	collect(carrier);
 	carrier->ops->overflow(carrier, data, regs);
 
 	/*
-	 * Only the event may be throttled, since perf would never restart the
-	 * carrier. At one sample a tick it is anyway, and then so is an event
-	 * that samples.
+	 * perf would never unthrottle a carrier, so its count of interrupts is
+	 * cleared and only the event's own count applies. If the limit is one sample
+	 * a tick, the carrier has been throttled all the same, and is restarted.
 	 */
 	if (unlikely(counter->hw.interrupts == THROTTLED || !is_sampling_event(event)))
-		restart_later(carrier);
+		abx_carrier_restart_later(carrier);
 	counter->hw.interrupts = 0;
 	if (unlikely(carrier->stale || !carrier->live))
 		counter->hw.sample_period = ABX_QUIET_PERIOD;
 }
 
-/* Return: NULL if the hardware is busy. For a core counter, disable the cpu PMU first. */
-struct abx_carrier *abx_carrier_add(struct perf_event *event, const struct abx_carrier_ops *ops)
+/* Return: a free carrier with the event's settings in it, for abx_carrier_add(); or NULL. */
+struct abx_carrier *abx_carrier_bind(struct perf_event *event, const struct abx_carrier_ops *ops)
 {
 	const struct abx_request *request = abx_request_of(event);
 	struct abx_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
 	unsigned int slot = units[request->unit].first;
-	struct perf_event *counter;
 
 	lockdep_assert_irqs_disabled();
 	while (slots[slot].event)
 		if (++slot == units[request->unit].end)
 			return NULL;
 	carrier = &slots[slot];
-	counter = carrier->counter;
-	if (!counter)
+	if (!carrier->counter)
 		return NULL;
 
-	counter->hw.config = request->hw_config;
-	counter->hw.flags = request->hw_flags;
-	/* The driver would stick to the last counter. Let a new event have the lowest free one. */
-	if (!event->total_time_running)
-		counter->hw.idx = -1;
-	if (event->group_leader->nr_siblings)
-		counter->hw.last_cpu = UNASSIGNED;
-
+	carrier->counter->hw.config = request->hw_config;
+	carrier->counter->hw.flags = request->hw_flags;
 	carrier->event = event;
 	carrier->ops = ops;
 	carrier->stale = false;
 	if (may_run(carrier))
 		prepare_to_run(carrier);
 	WRITE_ONCE(event->hw.idx, slot);
-	if (!units[request->unit].add(counter, carrier->live ? PERF_EF_START : 0))
-		return carrier;
+	return carrier;
+}
 
-	WRITE_ONCE(event->hw.idx, -1);
-	carrier->live = false;
-	carrier->event = NULL;
-	return NULL;
+/* Return: 0, or the driver's error if its hardware is busy. The carrier is then free again. */
+int abx_carrier_add(struct abx_carrier *carrier)
+{
+	int err = driver_of(carrier)->add(carrier->counter, carrier->live ? PERF_EF_START : 0);
+
+	if (unlikely(err)) {
+		WRITE_ONCE(carrier->event->hw.idx, -1);
+		carrier->live = false;
+		carrier->event = NULL;
+	}
+	return err;
 }
 
 void abx_carrier_del(struct perf_event *event)
@@ -206,14 +194,7 @@ void abx_carrier_del(struct perf_event *event)
 	bool was_live = carrier->live;
 
 	prepare_to_stop(carrier);
-
-	/*
-	 * If a group fails half way, we can be here before the cpu PMU has been
-	 * enabled and has picked a counter. It would stop the one that we had last.
-	 */
-	if (carrier->counter->hw.last_cpu == UNASSIGNED)
-		carrier->counter->hw.idx = NO_SUCH_COUNTER;
-	units[abx_request_of(event)->unit].del(carrier->counter, 0);
+	driver_of(carrier)->del(carrier->counter, 0);
 	WRITE_ONCE(event->hw.idx, -1);
 	if (was_live)
 		carrier->ops->unload(carrier);
@@ -230,7 +211,7 @@ void abx_carrier_stop(struct perf_event *event, int flags)
 	if (!carrier)
 		return;
 	if (!(flags & PERF_EF_UPDATE))
-		restart_later(carrier);
+		abx_carrier_restart_later(carrier);
 	else if (!in_nmi() && carrier->live)
 		carrier->ops->update(carrier);
 }
@@ -252,17 +233,22 @@ void abx_carrier_read(struct perf_event *event)
 
 	if (!carrier || !carrier->live)
 		return;
-	/* Until the driver starts it, the counter that it names is someone else's. */
+	/* Until the driver has started the carrier, its hw.idx names someone else's counter. */
 	if (!carrier->counter->hw.state)
-		carrier->counter->pmu->read(carrier->counter);
+		driver_of(carrier)->read(carrier->counter);
 	collect(carrier);
 }
 
+/* Call at load, before @pmu is wrapped. */
 void abx_carriers_provide(enum abx_unit unit, struct pmu *pmu, unsigned int per_cpu)
 {
 	units[unit].pmu = pmu;
-	units[unit].add = pmu->add;
-	units[unit].del = pmu->del;
+	units[unit].driver = *pmu;
+	if (unit == ABX_UNIT_CORE) {
+		units[unit].driver.add = abx_counter_add;
+		units[unit].driver.del = abx_counter_del;
+		units[unit].driver.start = abx_counter_start;
+	}
 	units[unit].first = nr_slots;
 	nr_slots += per_cpu;
 	units[unit].end = nr_slots;
@@ -274,29 +260,17 @@ struct pmu *abx_carriers_pmu(enum abx_unit unit)
 	return units[unit].pmu;
 }
 
-/* The local CPU's, which leads to that CPU's perf context. */
-struct perf_event *abx_carriers_first_core(void)
+const struct pmu *abx_carriers_driver(enum abx_unit unit)
 {
-	return this_cpu_ptr(&carrier_cpu)->slots[units[ABX_UNIT_CORE].first].counter;
+	return &units[unit].driver;
 }
 
-/* Return: how many core counters we hold here, and in @flexible an event that may lose its. */
-unsigned int abx_carriers_on_core(struct perf_event **flexible)
+/* Return: the local CPU's first carrier for @unit, or NULL if that CPU has none yet. */
+struct abx_carrier *abx_carriers_first(enum abx_unit unit)
 {
-	struct abx_carrier *slots = this_cpu_ptr(&carrier_cpu)->slots;
-	unsigned int slot, nr = 0;
+	struct abx_carrier *carrier = &this_cpu_ptr(&carrier_cpu)->slots[units[unit].first];
 
-	*flexible = NULL;
-	for (slot = units[ABX_UNIT_CORE].first; slot < units[ABX_UNIT_CORE].end; slot++) {
-		struct perf_event *event = slots[slot].event;
-
-		if (!event)
-			continue;
-		nr += abx_counters_for(slots[slot].counter->hw.config);
-		if (!event->group_leader->attr.pinned)
-			*flexible = event;
-	}
-	return nr;
+	return units[unit].pmu && READ_ONCE(carrier->counter) ? carrier : NULL;
 }
 
 static int create(struct abx_carrier *carrier, enum abx_unit unit, int cpu)
@@ -306,7 +280,7 @@ static int create(struct abx_carrier *carrier, enum abx_unit unit, int cpu)
 		.size = sizeof(attr),
 		.sample_period = SOME_PERIOD,
 		.disabled = 1,
-		/* Or no guest could be given the counters. IBS takes no such flag. */
+		/* Without this no guest could be given the counters. IBS takes no such flag. */
 		.exclude_guest = unit == ABX_UNIT_CORE,
 	};
 	struct perf_event *counter;
@@ -319,7 +293,7 @@ static int create(struct abx_carrier *carrier, enum abx_unit unit, int cpu)
 	return 0;
 }
 
-/* Whenever @cpu comes up. They stay when it goes down. */
+/* Call whenever @cpu comes up. Its carriers stay when it goes down. */
 int abx_carriers_create(int cpu)
 {
 	struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);

@@ -1,40 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/sched/task_stack.h>
-
 #include "event/carrier.h"
 #include "event/sample.h"
 #include "event/tally.h"
+#include "kernel/compat.h"
 #include "kernel/symbols.h"
 
-/* Only the NMI uses it, for one sample at a time. */
-static DEFINE_PER_CPU(struct pt_regs, blank_frame);
-
-/**
- * abx_sample_user_frame() - the user registers behind an NMI that hit the kernel
- * @regs: the interrupted ones
- *
- * Return: NULL if the task has none, or the entry code has not saved them yet.
- */
-struct pt_regs *abx_sample_user_frame(const struct pt_regs *regs)
+/* The event must have had ABX_SAMPLE_OWN_CALLCHAIN added to its sample_type at open. */
+void abx_sample_set_chain(struct perf_sample_data *data, struct perf_callchain_entry *chain)
 {
-	unsigned long stack = (unsigned long)task_stack_page(current);
-	struct pt_regs *frame = task_pt_regs(current);
-	bool in_interrupt_handler = hardirq_count() > HARDIRQ_OFFSET;
-
-	if (!in_interrupt_handler && regs->sp - stack > (unsigned long)frame - stack)
-		return NULL;
-	return user_mode(frame) && frame->ip ? frame : NULL;
+	data->callchain = chain;
+	abx_sample_filled(data, PERF_SAMPLE_CALLCHAIN, (1 + chain->nr) * sizeof(u64));
 }
 
-/* Registers that say no more than where in user mode the task was. */
-struct pt_regs *abx_sample_blank_frame(u64 ip)
+static void set_dump(struct perf_event *event, struct perf_sample_data *data, u64 field,
+		     struct pt_regs *regs)
 {
-	struct pt_regs *frame = this_cpu_ptr(&blank_frame);
+	bool user = field == PERF_SAMPLE_REGS_USER;
+	u64 mask = user ? event->attr.sample_regs_user : event->attr.sample_regs_intr;
+	u64 size = (1 + hweight64(mask)) * sizeof(u64);
+	struct perf_regs *dump = user ? &data->regs_user : &data->regs_intr;
 
-	/* With a stack pointer of 0, perf writes more of a stack dump than it has room for. */
-	*frame = (struct pt_regs) { .ip = ip, .sp = 8, .cs = __USER_CS, .ss = __USER_DS };
-	return frame;
+	if (!regs)
+		return;
+	dump->regs = regs;
+	dump->abi = user_mode(regs) && !user_64bit_mode(regs) ? PERF_SAMPLE_REGS_ABI_32 :
+								PERF_SAMPLE_REGS_ABI_64;
+	abx_sample_filled(data, field, event->attr.sample_type & field ? size : 0);
+}
+
+/* Take the register dumps from other frames than the IP, where the kernel allows that. */
+void abx_sample_set_dumps(struct perf_event *event, struct perf_sample_data *data,
+			  struct pt_regs *user, struct pt_regs *interrupted)
+{
+	if (!ABX_CAN_FILL_REGS || !(event->attr.sample_type & ABX_SAMPLE_DUMPS))
+		return;
+	set_dump(event, data, PERF_SAMPLE_REGS_USER, user);
+	set_dump(event, data, PERF_SAMPLE_REGS_INTR, interrupted);
 }
 
 void abx_sample_deliver(struct perf_event *event, struct perf_sample_data *data,
@@ -45,9 +47,20 @@ void abx_sample_deliver(struct perf_event *event, struct perf_sample_data *data,
 		abx_carrier_stop(event, 0);
 }
 
-/* The interrupt cost as much, so it counts towards the throttle. */
+/* The interrupt cost as much as a sample, so it counts towards the throttle. */
 void abx_sample_discard(struct perf_event *event)
 {
 	if (abx_unexported(perf_event_account_interrupt)(event))
 		abx_carrier_stop(event, 0);
+}
+
+/* The same for an interrupt that a later one completes. Frequency mode times only that one. */
+void abx_sample_postpone(struct perf_event *event)
+{
+	u64 stamp = event->hw.freq_time_stamp;
+
+	/* Without an earlier time, __perf_event_account_interrupt() leaves the period alone. */
+	event->hw.freq_time_stamp = 0;
+	abx_sample_discard(event);
+	event->hw.freq_time_stamp = stamp;
 }

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The last steps of a sample, for branch sampling and IBS alike. In NMI. */
+/* The last steps of a sample, for every kind of event. Interrupts are off, mostly in NMI. */
 #ifndef ABX_SAMPLE_H
 #define ABX_SAMPLE_H
 
 #include <linux/perf_event.h>
 
-/* IBS has no host or guest filter, and a late NMI gets past the counters' own. */
+#define ABX_SAMPLE_DUMPS	(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | \
+				 PERF_SAMPLE_REGS_INTR)
+
+/* IBS has no host or guest filter, and a late NMI gets past that of the counters. */
 static inline bool abx_sample_on_wrong_side(const struct perf_event *event)
 {
 	if (likely(!(current->flags & PF_VCPU)))
@@ -14,10 +17,12 @@ static inline bool abx_sample_on_wrong_side(const struct perf_event *event)
 	       (event->attr.exclude_kernel && !event->attr.exclude_host);
 }
 
-struct pt_regs *abx_sample_user_frame(const struct pt_regs *regs);
-struct pt_regs *abx_sample_blank_frame(u64 ip);
+void abx_sample_set_chain(struct perf_sample_data *data, struct perf_callchain_entry *chain);
+void abx_sample_set_dumps(struct perf_event *event, struct perf_sample_data *data,
+			  struct pt_regs *user, struct pt_regs *interrupted);
 void abx_sample_deliver(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs);
 void abx_sample_discard(struct perf_event *event);
+void abx_sample_postpone(struct perf_event *event);
 
 #endif

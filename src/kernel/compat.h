@@ -21,8 +21,18 @@
 
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
-#include <linux/rcupdate_trace.h>
+#include <linux/timer.h>
 #include <asm/msr.h>
+
+#ifdef CONFIG_TASKS_TRACE_RCU
+#include <linux/rcupdate_trace.h>
+#else
+#define synchronize_rcu_tasks_trace()	do { } while (0)
+#endif
+
+#if __has_include("linux/panic_notifier.h")
+#include <linux/panic_notifier.h>
+#endif
 
 #include "probes.h"
 
@@ -45,15 +55,16 @@
 #define abx_rdmsr_safe		rdmsrl_safe
 #endif
 
-/* Does the kernel's PMI handler clear the overflow bits, and the LBR freeze? */
+/* Does amd_pmu_v2_handle_irq() run, and clear the overflow bits? */
 #ifdef X86_FEATURE_PERFMON_V2
-#define abx_kernel_acks_overflow()	boot_cpu_has(X86_FEATURE_PERFMON_V2)
+#define abx_kernel_has_perfmon_v2()	boot_cpu_has(X86_FEATURE_PERFMON_V2)
 #else
-#define abx_kernel_acks_overflow()	false
+#define abx_kernel_has_perfmon_v2()	false
 #endif
 
+/* Does it also clear the bit that keeps LBR frozen? */
 #ifdef X86_FEATURE_AMD_LBR_V2
-#define abx_kernel_thaws_lbr()		abx_kernel_acks_overflow()
+#define abx_kernel_thaws_lbr()		abx_kernel_has_perfmon_v2()
 #else
 #define abx_kernel_thaws_lbr()		false
 #endif
@@ -65,8 +76,24 @@
 #define PERF_PMU_CAP_MEDIATED_VPMU	0
 #endif
 
-#ifndef CONFIG_TASKS_TRACE_RCU
-#define synchronize_rcu_tasks_trace()	do { } while (0)
+#ifndef HAVE_TIMER_DELETE
+#define timer_delete_sync	del_timer_sync
+#endif
+
+#ifndef PTR_IF
+#define PTR_IF(condition, pointer)	((condition) ? (pointer) : NULL)
+#endif
+
+#ifdef task_is_running
+#define abx_task_is_running(task)	task_is_running(task)
+#else
+#define abx_task_is_running(task)	((task)->state == TASK_RUNNING)
+#endif
+
+#ifdef CONFIG_BPF_SYSCALL
+#define abx_has_bpf(event)	(!!READ_ONCE((event)->prog))
+#else
+#define abx_has_bpf(event)	false
 #endif
 
 #ifdef HAVE_DEFAULT_WORKQUEUE
@@ -79,7 +106,8 @@
 #ifdef IRQ_WORK_INIT_HARD
 #define ABX_HARD_IRQ_WORK(function)	IRQ_WORK_INIT_HARD(function)
 #else
-#define ABX_HARD_IRQ_WORK(function)	((struct irq_work) { .func = (function) })
+#define ABX_HARD_IRQ_WORK(function)	\
+	((struct irq_work) { .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
 #endif
 
 /* Tracepoint callbacks need the exact type where control flow is checked. */
@@ -103,30 +131,48 @@ struct kvm_vcpu;
  */
 #ifdef HAVE_PMU_CONTEXTS
 #define ABX_TASK_CONTEXTS		1
-#define ABX_PERF_RETRIES		true
+#define ABX_PERF_ROTATES_SOFTWARE	true
 
 static inline struct perf_event_context *abx_task_context(struct task_struct *task, int n)
 {
 	return rcu_dereference_raw(task->perf_event_ctxp);
 }
 
-static inline struct pmu *abx_context_creator(struct perf_event_context *ctx)
+static inline struct pmu *abx_context_pmu(const struct perf_event *event)
 {
-	return NULL;
+	return event->pmu_ctx->pmu;
+}
+
+static inline void abx_borrow_disable_count(struct pmu *pmu) { }
+
+static inline void abx_cancel_rotation(struct pmu *pmu, int cpu)
+{
+#ifdef HAVE_ROTATION_POINTER
+	hrtimer_cancel(&(*per_cpu_ptr(pmu->cpu_pmu_context, cpu))->hrtimer);
+#else
+	hrtimer_cancel(&per_cpu_ptr(pmu->cpu_pmu_context, cpu)->hrtimer);
+#endif
 }
 #else
 #define ABX_TASK_CONTEXTS		perf_nr_task_contexts
-#define ABX_PERF_RETRIES		false
+#define ABX_PERF_ROTATES_SOFTWARE	false
 
 static inline struct perf_event_context *abx_task_context(struct task_struct *task, int n)
 {
 	return READ_ONCE(task->perf_event_ctxp[n]);
 }
 
-static inline struct pmu *abx_context_creator(struct perf_event_context *ctx)
+static inline struct pmu *abx_context_pmu(const struct perf_event *event)
 {
-	return ctx->pmu;
+	return event->ctx->pmu;
 }
+
+static inline void abx_borrow_disable_count(struct pmu *pmu)
+{
+	pmu->pmu_disable_count = per_cpu_ptr(pmu->pmu_cpu_context, 0)->ctx.pmu->pmu_disable_count;
+}
+
+static inline void abx_cancel_rotation(struct pmu *pmu, int cpu) { }
 #endif
 
 /* Tell perf that @field, which takes @size bytes if that varies, is filled. */

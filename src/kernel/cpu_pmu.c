@@ -1,12 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/bitfield.h>
 #include <linux/cpu.h>
-#include <linux/slab.h>
 
+#include "kernel/compat.h"
 #include "kernel/cpu_pmu.h"
 
 struct pmu *abx_cpu_pmu __ro_after_init;
 struct pmu abx_cpu_pmu_own __ro_after_init;
+unsigned int abx_nr_counters __ro_after_init;
+
+/* As amd_core_pmu_init() counts them. */
+static unsigned int count_counters(void)
+{
+	if (abx_kernel_has_perfmon_v2())
+		return FIELD_GET(CPUID_PERFMON_EBX_COUNTERS, cpuid_ebx(CPUID_PERFMON));
+	return boot_cpu_has(X86_FEATURE_PERFCTR_CORE) ? AMD64_NUM_COUNTERS_CORE :
+							AMD64_NUM_COUNTERS;
+}
 
 int abx_cpu_pmu_init(void)
 {
@@ -18,7 +29,7 @@ int abx_cpu_pmu_init(void)
 	};
 	struct perf_event *event;
 
-	/* Not a task's event, which would switch on perf's scheduler hooks. */
+	/* A task's event would switch on perf's scheduler hooks, so this is a CPU's. */
 	cpus_read_lock();
 	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
 	cpus_read_unlock();
@@ -26,40 +37,40 @@ int abx_cpu_pmu_init(void)
 		return PTR_ERR(event);
 	abx_cpu_pmu = event->pmu;
 	abx_cpu_pmu_own = *abx_cpu_pmu;
+	abx_nr_counters = count_counters();
 	return perf_event_release_kernel(event);
 }
 
 /**
- * abx_cpu_pmu_encode() - ask the cpu PMU how it would program a counter
- * @attr: gives the event and where it counts
- * @type: how to read attr->config
- * @hw_config: the event select
- * @hw_flags: the driver's own notes, such as the need for a second counter
+ * abx_cpu_pmu_init_plain() - have the driver accept an event without its branch stack
+ * @event: its attr is as before when this returns
+ * @type: how the driver is to read attr.config
+ * @hw_config: receives the event select
+ * @hw_flags: receives the driver's notes, such as the need for a second counter
  *
- * Return: 0, or the cpu PMU's refusal.
+ * x86_pmu_event_init() also checks that the group fits the counters. The event
+ * itself never gets one, so it keeps none of the flags: one of them would make
+ * x86_pmu_event_idx() offer user space somebody else's counter for RDPMC.
+ *
+ * Return: 0, with the driver's event->destroy set, or the driver's refusal.
  */
-int abx_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags)
+int abx_cpu_pmu_init_plain(struct perf_event *event, u32 type, u64 *hw_config, int *hw_flags)
 {
-	struct perf_event *scratch = kzalloc(sizeof(*scratch), GFP_KERNEL);
+	struct perf_event_attr *attr = &event->attr;
+	u64 fields = attr->sample_type, filter = attr->branch_sample_type;
 	int err;
 
-	if (!scratch)
-		return -ENOMEM;
-	scratch->attr.type = type;
-	scratch->attr.config = attr->config;
-	scratch->attr.exclude_user = attr->exclude_user;
-	scratch->attr.exclude_kernel = attr->exclude_kernel;
-	scratch->attr.exclude_host = attr->exclude_host;
-	scratch->attr.exclude_guest = attr->exclude_guest;
-	scratch->cpu = -1;
-	scratch->pmu = abx_cpu_pmu;
-	scratch->group_leader = scratch;
+	swap(attr->type, type);
+	attr->sample_type &= ~PERF_SAMPLE_BRANCH_STACK;
+	attr->branch_sample_type = 0;
+	event->hw.flags = 0;
+	err = abx_cpu_pmu_own.event_init(event);
+	attr->type = type;
+	attr->sample_type = fields;
+	attr->branch_sample_type = filter;
 
-	err = abx_cpu_pmu_own.event_init(scratch);
-	*hw_config = scratch->hw.config;
-	*hw_flags = scratch->hw.flags;
-	if (!err)
-		scratch->destroy(scratch);
-	kfree(scratch);
+	*hw_config = event->hw.config;
+	*hw_flags = event->hw.flags;
+	event->hw.flags = 0;
 	return err;
 }

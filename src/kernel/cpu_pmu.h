@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kernel's cpu PMU, which owns the core counters and lends them to us. */
+/*
+ * The kernel's cpu PMU, which owns the core counters. The functions that the
+ * comments name are in arch/x86/events/core.c, unless they say otherwise.
+ */
 #ifndef ABX_CPU_PMU_H
 #define ABX_CPU_PMU_H
 
@@ -7,21 +10,37 @@
 
 #include "kernel/symbols.h"
 
-#define ABX_CORE_COUNTERS	6
+/* CPUID has four bits for their number. */
+#define ABX_MAX_COUNTERS	15
 
-/* event, umask, edge, inv and cmask */
+/* The fields of an event select that name an event: event, umask, edge, inv and cmask. */
 #define ABX_CORE_CONFIG_MASK	0xfff84ffffULL
 
-/* Event 3, retired floating-point operations, can add so much at once that it takes two. */
+/* CPUID Fn8000_0022, extended performance monitoring and debug (APM vol. 3, appendix E). */
+#define CPUID_PERFMON			0x80000022
+#define CPUID_PERFMON_EAX_V2		BIT(0)
+#define CPUID_PERFMON_EAX_LBR		BIT(1)
+#define CPUID_PERFMON_EAX_FREEZE	BIT(2)
+#define CPUID_PERFMON_EBX_COUNTERS	GENMASK(3, 0)
+#define CPUID_PERFMON_EBX_DEPTH		GENMASK(9, 4)
+
+extern struct pmu *abx_cpu_pmu;
+extern unsigned int abx_nr_counters;
+
+/* The PMU as we found it, with its own callbacks in the place of our wrappers. */
+extern struct pmu abx_cpu_pmu_own;
+
+/* Event 3, retired floating-point operations, takes an even counter and the next. */
 static inline unsigned int abx_counters_for(u64 config)
 {
 	return (config & AMD64_EVENTSEL_EVENT) == 3 ? 2 : 1;
 }
 
-extern struct pmu *abx_cpu_pmu;
-
-/* Its callbacks as we found them, for those that adopt.c and coexist.c stand in for. */
-extern struct pmu abx_cpu_pmu_own;
+/* The LBR Select value that amd_pmu_lbr_setup_filter() chose for one of the kernel's events. */
+static inline u32 abx_kernel_lbr_select(const struct perf_event *event)
+{
+	return event->hw.branch_reg.config;
+}
 
 static inline void abx_cpu_pmu_disable(void)
 {
@@ -34,6 +53,6 @@ static inline void abx_cpu_pmu_enable(void)
 }
 
 int abx_cpu_pmu_init(void);
-int abx_cpu_pmu_encode(const struct perf_event_attr *attr, u32 type, u64 *hw_config, int *hw_flags);
+int abx_cpu_pmu_init_plain(struct perf_event *event, u32 type, u64 *hw_config, int *hw_flags);
 
 #endif

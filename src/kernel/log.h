@@ -2,6 +2,7 @@
 #ifndef ABX_LOG_H
 #define ABX_LOG_H
 
+#include <linux/ctype.h>
 #include <linux/printk.h>
 
 /* One line, "CAUSE; CURE", as often as the sysctl kernel.printk_ratelimit allows. */
@@ -12,5 +13,13 @@
 	} while (0)
 
 #define abx_refuse(err, fmt, ...) ({ abx_explain(fmt, ##__VA_ARGS__); (err); })
+
+/* A task names itself, and must not be able to forge a line. */
+static inline void abx_make_printable(char *text)
+{
+	for (; *text; text++)
+		if (!isascii(*text) || !isprint(*text))
+			*text = '?';
+}
 
 #endif

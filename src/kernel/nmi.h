@@ -1,28 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An NMI handler that claims no NMI, and is registered only while it has users. */
+/*
+ * NMI handlers that watch every NMI and claim none. They rest on nmi_handle(),
+ * which calls all NMI_LOCAL handlers whatever each returns: those flagged
+ * NMI_FLAG_FIRST before perf's, and the others after it. Callers serialise.
+ */
 #ifndef ABX_NMI_H
 #define ABX_NMI_H
 
-#include <linux/workqueue.h>
 #include <asm/nmi.h>
 
-struct abx_nmi {
-	struct nmiaction action;
-	struct delayed_work removal;
-	unsigned int users;
-	bool registered;
-};
+static inline int abx_nmi_attach(struct nmiaction *action, nmi_handler_t handler)
+{
+	int err;
 
-void abx_nmi_remove_unused(struct work_struct *work);
+	action->handler = handler;
+	INIT_LIST_HEAD(&action->list);
+	err = __register_nmi_handler(NMI_LOCAL, action);
+	if (err)
+		action->handler = NULL;
+	return err;
+}
 
-#define ABX_DEFINE_NMI(var, nmi_flags)							\
-	static struct abx_nmi var = {							\
-		.action = { .flags = nmi_flags, .name = KBUILD_MODNAME "_" #var },	\
-		.removal = __DELAYED_WORK_INITIALIZER(var.removal, abx_nmi_remove_unused, 0), \
-	}
-
-int abx_nmi_get(struct abx_nmi *nmi, nmi_handler_t handler);
-void abx_nmi_put(struct abx_nmi *nmi);
-void abx_nmi_exit(struct abx_nmi *nmi);
+static inline void abx_nmi_detach(struct nmiaction *action)
+{
+	if (action->handler)
+		unregister_nmi_handler(NMI_LOCAL, action->name);
+	action->handler = NULL;
+}
 
 #endif

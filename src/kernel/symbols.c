@@ -12,15 +12,19 @@ DEFINE_STATIC_CALL_NULL(abx_perf_event_account_interrupt, perf_event_account_int
 DEFINE_STATIC_CALL_NULL(abx_perf_callchain, perf_callchain);
 DEFINE_STATIC_CALL_NULL(abx_perf_pmu_disable, perf_pmu_disable);
 DEFINE_STATIC_CALL_NULL(abx_perf_pmu_enable, perf_pmu_enable);
+DEFINE_STATIC_CALL_NULL(abx_perf_pmu_resched, perf_pmu_resched);
 
-static void *lookup(const char *name)
+static void *output_forward __ro_after_init;
+static void *output_backward __ro_after_init;
+
+void *abx_lookup(const char *name)
 {
 	return (void *)abx_unexported(kallsyms_lookup_name)(name);
 }
 
 static int bind(struct static_call_key *key, void *trampoline, const char *name)
 {
-	void *function = lookup(name);
+	void *function = abx_lookup(name);
 
 	if (!function)
 		return abx_refuse(-ENOENT, "this kernel has no function %s; use one from 5.10 to 7.3",
@@ -46,19 +50,27 @@ int abx_symbols_init(void)
 			     STATIC_CALL_TRAMP_ADDR(abx_kallsyms_lookup_name), probe.addr);
 	unregister_kprobe(&probe);
 
+	output_forward = abx_lookup("perf_event_output_forward");
+	output_backward = abx_lookup("perf_event_output_backward");
 	return BIND(perf_event_overflow) ?: BIND(perf_event_account_interrupt) ?:
-	       BIND(perf_callchain) ?: BIND(perf_pmu_disable) ?: BIND(perf_pmu_enable);
+	       BIND(perf_callchain) ?: BIND(perf_pmu_disable) ?: BIND(perf_pmu_enable) ?:
+	       BIND(perf_pmu_resched);
+}
+
+bool abx_is_output_handler(perf_overflow_handler_t handler)
+{
+	return handler == output_forward || handler == output_backward;
 }
 
 /* Is there such a slot, still empty, and can it be emptied again at unload? */
 bool abx_symbols_find_bpf_slot(struct abx_bpf_slot *slot)
 {
 	/* A verifier with this function copies the slot's target into programs. */
-	if (lookup("bpf_jit_supports_percpu_insn"))
+	if (abx_lookup("bpf_jit_supports_percpu_insn"))
 		return false;
 
-	slot->key = lookup("__SCK__perf_snapshot_branch_stack");
-	slot->trampoline = lookup("__SCT__perf_snapshot_branch_stack");
-	slot->empty = lookup("__static_call_return0");
+	slot->key = abx_lookup("__SCK__perf_snapshot_branch_stack");
+	slot->trampoline = abx_lookup("__SCT__perf_snapshot_branch_stack");
+	slot->empty = abx_lookup("__static_call_return0");
 	return slot->key && slot->trampoline && slot->key->func == slot->empty;
 }

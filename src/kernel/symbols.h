@@ -12,6 +12,7 @@ DECLARE_STATIC_CALL(abx_perf_event_account_interrupt, perf_event_account_interru
 DECLARE_STATIC_CALL(abx_perf_callchain, perf_callchain);
 DECLARE_STATIC_CALL(abx_perf_pmu_disable, perf_pmu_disable);
 DECLARE_STATIC_CALL(abx_perf_pmu_enable, perf_pmu_enable);
+DECLARE_STATIC_CALL(abx_perf_pmu_resched, perf_pmu_resched);
 
 #define abx_unexported(name)	static_call(abx_##name)
 
@@ -23,6 +24,8 @@ struct abx_bpf_slot {
 };
 
 int abx_symbols_init(void);
+void *abx_lookup(const char *name);
+bool abx_is_output_handler(perf_overflow_handler_t handler);
 bool abx_symbols_find_bpf_slot(struct abx_bpf_slot *slot);
 
 #endif

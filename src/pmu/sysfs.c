@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What "perf list" and perf's event parser read. */
 
 #include <linux/device.h>
 
 #include "branch/lbr.h"
 #include "ibs/ibs.h"
-#include "pmu/pmu.h"
+#include "kernel/compat.h"
+#include "pmu/stock_files.h"
+#include "pmu/sysfs.h"
 
 /* What the CPU must have for a name to be shown. */
-enum need { ALWAYS, LBR, IBS_OP, IBS_UOPS, IBS_FETCH, IBS_L3MISS, IBS_LDLAT };
+enum need { ALWAYS, LBR, IBS_OP, IBS_UOPS, IBS_FETCH, IBS_L3MISS, IBS_LDLAT, IBS_STRMST,
+	    IBS_FETCHLAT };
 
 #define TEXT(file, need, text)							\
 	(&((struct perf_pmu_events_attr[]) { {					\
@@ -28,7 +30,9 @@ static struct attribute *formats[] = {
 	TEXT(keep_history,	ALWAYS,		"config1:8"),
 	TEXT(l3missonly,	IBS_L3MISS,	"config1:9"),
 	TEXT(rand_en,		IBS_FETCH,	"config1:10"),
+	TEXT(strmst,		IBS_STRMST,	"config1:11"),
 	TEXT(ldlat,		IBS_LDLAT,	"config1:16-27"),
+	TEXT(fetchlat,		IBS_FETCHLAT,	"config1:32-42"),
 	NULL
 };
 
@@ -40,6 +44,7 @@ static struct attribute *events[] = {
 	TEXT(retired_branches,		ALWAYS,		"event=0xc2"),
 	TEXT(mispredicted_branches,	ALWAYS,		"event=0xc3"),
 	TEXT(lbr_recorder,		LBR,		"source=1"),
+	TEXT(fatal_signals,		LBR,		"source=6"),
 	TEXT(ibs_op_cycles,		IBS_OP,		"source=2"),
 	TEXT(ibs_op_uops,		IBS_UOPS,	"source=3"),
 	TEXT(ibs_fetches,		IBS_FETCH,	"source=4"),
@@ -63,6 +68,8 @@ static umode_t text_mode(struct kobject *kobj, struct attribute *attr, int index
 		[IBS_FETCH]	= ABX_IBS_HAS_FETCH,
 		[IBS_L3MISS]	= ABX_IBS_HAS_L3MISS,
 		[IBS_LDLAT]	= ABX_IBS_HAS_LDLAT,
+		[IBS_STRMST]	= ABX_IBS_HAS_STRMST,
+		[IBS_FETCHLAT]	= ABX_IBS_HAS_FETCHLAT,
 	};
 	enum need need = container_of(attr, struct perf_pmu_events_attr, attr.attr)->id;
 
@@ -91,7 +98,14 @@ static ssize_t lbr_reset_show(struct device *dev, struct device_attribute *attr,
 	return sysfs_emit(page, "%s\n", abx_lbr_uses_marker() ? "marker" : "wipe");
 }
 
+/* cpu/caps/branches no longer tells, since the module adds it. */
+static ssize_t kernel_driver_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%d\n", abx_kernel_has_branch_driver());
+}
+
 static DEVICE_ATTR_RO(branches);
+static DEVICE_ATTR_RO(kernel_driver);
 static DEVICE_ATTR_RO(backend);
 static DEVICE_ATTR_RO(ibs);
 static DEVICE_ATTR_RO(lbr_reset);
@@ -99,6 +113,7 @@ static DEVICE_ATTR_RO(lbr_reset);
 static struct attribute *caps[] = {
 	&dev_attr_branches.attr,
 	&dev_attr_backend.attr,
+	&dev_attr_kernel_driver.attr,
 	&dev_attr_ibs.attr,
 	&dev_attr_lbr_reset.attr,
 	NULL

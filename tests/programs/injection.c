@@ -132,15 +132,18 @@ static void check_seed(unsigned int seed)
 
 int main(int argc, char **argv)
 {
+	static const char *const entries[] = {
+		"abx_sampler_add", "abx_sampler_del", "abx_carrier_start", "abx_carrier_stop",
+		"abx_ibs_add", "abx_ibs_del", "wrap_enable",
+	};
+
 	require(argc == 3, "name the first and the last seed");
 	pin_to_cpu(0);
 	load_module();
 	read_functions();
 
-	check_function("abx_event_add");
-	check_function("abx_event_del");
-	check_function("abx_event_start");
-	check_function("abx_event_stop");
+	for (unsigned int i = 0; i < ARRAY_SIZE(entries); i++)
+		check_function(entries[i]);
 	check_function(backend_is("brs") ? "on_idle" : "on_switch");
 	for (int seed = atoi(argv[1]); seed <= atoi(argv[2]); seed++)
 		check_seed(seed);

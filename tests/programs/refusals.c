@@ -12,7 +12,7 @@
 
 #define PERIOD		1009
 #define BRS_DEPTH	16
-#define ADOPT		"/sys/module/" PMU_NAME "/parameters/adopt"
+#define GRACE_US	800000
 
 static bool refused(struct perf_event_attr attr, int group, int error, const char *word)
 {
@@ -56,21 +56,6 @@ static void call_stack_mode(void)
 	close(leader);
 }
 
-/* perf would not offer it to the module. Before Linux 5.13 there is no such event. */
-static void pmu_named_in_config(void)
-{
-	uint64_t cycles = (uint64_t)PERF_TYPE_RAW << PERF_PMU_TYPE_SHIFT | PERF_COUNT_HW_CPU_CYCLES;
-	struct perf_event_attr attr = branch_attr(PERF_TYPE_HARDWARE, cycles, PERIOD,
-		PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK);
-	int error;
-
-	must_write(ADOPT, "N");
-	error = event_open(&attr, 0, -1, -1) < 0 ? errno : 0;
-	must_write(ADOPT, "Y");
-	check(error && refused(attr, -1, error, ""),
-	      "a request with the PMU's type in config keeps the kernel's errno, and is explained");
-}
-
 /* perf itself rejects the bits that this kernel does not know, whatever the PMU. */
 static bool reaches_a_pmu(uint64_t bit)
 {
@@ -95,13 +80,53 @@ static void filter_bits(void)
 			      shift);
 }
 
+/* perf steps down through such refusals, so the log waits to see whether the caller does. */
+static void precision(void)
+{
+	struct perf_event_attr attr = with_filter(0);
+
+	for (int named = 0; named < 2; named++) {
+		const char *pmu = named ? "ours" : "cpu";
+		int result, error;
+
+		attr.type = named ? our_type() : PERF_TYPE_RAW;
+		attr.precise_ip = 2;
+		kmsg_mark();
+		result = event_open(&attr, 0, -1, -1);
+		error = errno;
+		usleep(GRACE_US);
+		errno = error;
+		check(was_refused(result, EOPNOTSUPP, "precis"), "%s: precise_ip is refused", pmu);
+
+		while (attr.precise_ip && event_open(&attr, 0, -1, -1) < 0)
+			attr.precise_ip--;
+		close(must_open(&attr, 0, -1, -1));
+		usleep(GRACE_US);
+		check(!kmsg_new_lines(), "%s: stepping down logs nothing", pmu);
+	}
+}
+
+static void full_group(void)
+{
+	struct perf_event_attr counter = counting_attr(PERF_TYPE_RAW, EVENT_CYCLES);
+	struct perf_event_attr sampler = with_filter(0);
+	int fds[FREE_COUNTERS + 1];
+
+	fds[0] = must_open(&sampler, 0, -1, -1);
+	sampler.disabled = 0;
+	counter.disabled = 0;
+	for (unsigned int i = 1; i < ARRAY_SIZE(fds); i++)
+		fds[i] = must_open(i % 2 ? &counter : &sampler, 0, -1, fds[0]);
+	check(refused(sampler, fds[0], EINVAL, "6 core counters"), "a seventh sampler is refused");
+	check(refused(counter, fds[0], EINVAL, "6 core counters"), "and so is a seventh counter");
+	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
+		close(fds[i]);
+}
+
 static void bad_attributes(void)
 {
 	struct perf_event_attr attr = with_filter(0);
 
-	attr.precise_ip = 1;
-	check(refused(attr, -1, EOPNOTSUPP, "precis"), "precise_ip is refused");
-	attr = with_filter(0);
 	attr.config |= 1ULL << 50;
 	check(refused(attr, -1, EINVAL, "config"), "a reserved bit of config is refused");
 	attr = with_filter(0);
@@ -123,9 +148,6 @@ static void limits_of_brs(void)
 	kmsg_mark();
 	check(was_refused(ioctl(leader, PERF_EVENT_IOC_PERIOD, &period), EINVAL, "period"),
 	      "a change of period to 16 is refused");
-	check(refused(attr, leader, EINVAL, "sampler"), "a second BRS sampler in a group is refused");
-	check(accepted(counting_attr(our_type(), EVENT_CYCLES), leader),
-	      "a counter in that group is not");
 	close(leader);
 
 	attr.config1 = AMD_BRS_EXT_KEEP_HISTORY;
@@ -157,9 +179,10 @@ int main(void)
 	}
 	check(accepted(with_filter(0), -1), "a good request logs nothing");
 	call_stack_mode();
-	pmu_named_in_config();
+	precision();
 	filter_bits();
 	bad_attributes();
+	full_group();
 	if (backend_is("brs"))
 		limits_of_brs();
 	flood();

@@ -82,7 +82,7 @@ static void check_obstacles(void)
 	const struct obstacle obstacles[] = {
 		{ "a CPU's counters", counter, FREE_COUNTERS, -1 },
 		{ "a task's counters", counter, FREE_COUNTERS, 0 },
-		{ "other samplers", sampler, backend_is("brs") ? 1 : FREE_COUNTERS, -1 },
+		{ "other samplers", sampler, FREE_COUNTERS, -1 },
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(obstacles); i++) {

@@ -23,10 +23,19 @@ suite_of()
 	case $1 in
 	5.10) echo bullseye ;;
 	6.1) echo bookworm ;;
-	6.12) echo trixie ;;
+	6.12 | rt | cloud) echo trixie ;;
 	7.3) echo trixie-backports ;;
 	*) die "Debian has no kernel '$1' here: choose ${DEBIAN_KERNELS[*]}" ;;
 	esac
+}
+
+# name_kernel VARIABLE: if it holds a folder, call the kernel that is built there "given".
+name_kernel()
+{
+	[[ ${!1} == */* ]] || return 0
+	GIVEN_KERNEL=$(realpath -e "${!1}")
+	export GIVEN_KERNEL
+	printf -v "$1" given
 }
 
 # need PACKAGE...: install those that the host lacks.

@@ -44,16 +44,11 @@ check "a sampler that reads the counters of its group" \
 	profiles -b -e "{$sampler,amd_brs_ext/retired_insns/u}:S"
 check "the same with stock events" profiles -b -e '{cycles:u,instructions:u}:S'
 
-if [[ $CPU == zen3* ]]; then
-	check "the log explains the refusal of a second sampler in a group" \
-		explains 'one sampler' -b -e '{cycles:u,instructions:u}'
-else
-	check "two samplers in a group" \
-		profiles -b -e '{amd_brs_ext/core_cycles/u,amd_brs_ext/retired_insns/u}'
-	check "both have samples" equal "$(sampled_events)" 2
-	check "-b -e '{cycles:u,instructions:u}'" profiles -b -e '{cycles:u,instructions:u}'
-	check "both have samples" equal "$(sampled_events)" 2
-fi
+check "two samplers in a group" \
+	profiles -b -e '{amd_brs_ext/core_cycles/u,amd_brs_ext/retired_insns/u}'
+check "both have samples" equal "$(sampled_events)" 2
+check "-b -e '{cycles:u,instructions:u}'" profiles -b -e '{cycles:u,instructions:u}'
+check "both have samples" equal "$(sampled_events)" 2
 
 check "--call-graph lbr is refused" fails "${record[@]}" --call-graph lbr -- true
 check "and the log says why" explains '[Cc]all' --call-graph lbr

@@ -28,7 +28,7 @@ static bool fails_with(struct request twin, int error)
 	int fd = open_request(twin);
 
 	if (fd < 0)
-		return errno == error && !kmsg_new_lines();
+		return errno == error && !kmsg_new_answers();
 	close(fd);
 	return false;
 }
@@ -52,33 +52,27 @@ static bool perf_refuses(struct request twin, int error)
 	       fails_with(without_stack(twin), error);
 }
 
-static bool is_forwarded(const struct request *request)
-{
-	bool is_member = request->group >= 0 && !(request->flags & PERF_FLAG_FD_NO_GROUP);
-
-	return names_our_pmu(request) && is_core_event(request) &&
-	       (!has_stack(request) || (is_member && !request->attr.sample_period));
-}
-
 static bool cpu_pmu_refuses(struct request twin, int error)
 {
-	if (is_forwarded(&twin)) {
+	if (names_our_pmu(&twin) && is_core_event(&twin)) {
 		twin.attr.type = PERF_TYPE_RAW;
 		twin.attr.config = twin.attr.config ?: EVENT_TAKEN_BRANCHES;
 	}
 	return names_cpu_pmu(&twin) && fails_with(without_stack(twin), error);
 }
 
+/* A precise sampler's refusal is logged later, if at all. The suite "refusals" covers it. */
 static bool concerns_us(const struct request *request)
 {
-	return names_our_pmu(request) ||
-	       (names_cpu_pmu(request) && has_stack(request) && !request->attr.precise_ip);
+	if (is_core_event(request) && has_stack(request))
+		return !request->attr.precise_ip;
+	return names_our_pmu(request);
 }
 
 /* Return: whether a refusal was silent, and so still has to be accounted for. */
 static bool judge_log(const struct request *request, int error)
 {
-	int lines = kmsg_new_lines();
+	int lines = kmsg_new_answers();
 	const char *cure = strstr(kmsg_last_line(), "; ");
 
 	if (!lines)

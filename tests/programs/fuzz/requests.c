@@ -18,10 +18,8 @@ static bool has_stock_branches;
 
 void requests_init(void)
 {
-	char depth[8];
-
 	ours = our_type();
-	has_stock_branches = !pmu_read("cpu", "caps/branches", depth, sizeof(depth));
+	has_stock_branches = kernel_has_branch_driver();
 	for_each_ibs_kind()
 		stock_ibs[kind - ibs_kinds] = pmu_type(kind->stock_pmu);
 }

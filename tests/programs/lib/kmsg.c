@@ -22,7 +22,12 @@ void kmsg_mark(void)
 	last_line[0] = '\0';
 }
 
-int kmsg_new_lines(void)
+static bool comes_late(const char *text)
+{
+	return strstr(text, "gets no samples") || strstr(text, "is not precise");
+}
+
+static int count_lines(bool with_late)
 {
 	char record[RECORD_MAX];
 	ssize_t size;
@@ -34,13 +39,23 @@ int kmsg_new_lines(void)
 		record[size] = '\0';
 		record[strcspn(record, "\n")] = '\0';
 		text = strstr(record, PREFIX);
-		if (text) {
+		if (text && (with_late || !comes_late(text))) {
 			strcpy(last_line, text + strlen(PREFIX));
 			lines++;
 		}
 	}
 	require(errno == EAGAIN, "read the kernel log");
 	return lines;
+}
+
+int kmsg_new_lines(void)
+{
+	return count_lines(true);
+}
+
+int kmsg_new_answers(void)
+{
+	return count_lines(false);
 }
 
 const char *kmsg_last_line(void)

@@ -11,6 +11,9 @@ void kmsg_mark(void);
 /* How many "amd_brs_ext:" lines are new since the last call of either function. */
 int kmsg_new_lines(void);
 
+/* The same without the lines that come some time after their cause. */
+int kmsg_new_answers(void);
+
 /* The last line counted, without that prefix. */
 const char *kmsg_last_line(void);
 

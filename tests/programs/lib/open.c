@@ -64,3 +64,11 @@ void ring_start(struct ring *ring, const struct perf_event_attr *attr, pid_t pid
 	must_open_ring(ring, attr, pid, cpu, -1);
 	require(!event_enable(ring->fd), "enable an event");
 }
+
+bool kernel_has_branch_driver(void)
+{
+	char line[8];
+
+	require(!pmu_read(PMU_NAME, "caps/kernel_driver", line, sizeof(line)), "read the PMU's caps");
+	return line[0] == '1';
+}

@@ -10,6 +10,7 @@
 /* Our PMU's type. The module must be loaded. */
 uint32_t our_type(void);
 bool backend_is(const char *name);
+bool kernel_has_branch_driver(void);
 
 /* branch_attr() for taken branches on our PMU. */
 struct perf_event_attr our_sampler(uint64_t period, uint64_t filter);
