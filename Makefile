@@ -4,7 +4,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 export MINUTES ?= 30
 
-.PHONY: module clean help install uninstall dist deb demo lint test test-full soak bench
+.PHONY: module clean help install uninstall dist deb demo lint check test test-full soak bench
 
 module:		## build amd_brs_ext.ko against KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -20,6 +20,9 @@ demo:		## profile a program on an emulated Zen3
 lint:		## run checkpatch, shellcheck, sparse and W=1
 install uninstall dist deb demo lint:
 	@scripts/$@
+
+check:		## the edit loop: the host tests and one emulated machine
+	@tests/run -k 6.1 -c zen3 host sampling scopes counting privacy scheduling turns adoption ibs
 
 test:		## run the tests, in emulated machines
 	@tests/run

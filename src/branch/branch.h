@@ -47,6 +47,7 @@ struct abx_branch_cpu {
 	struct irq_work repair;
 
 	/* While the kernel's own driver has the hardware; see coexist.c. */
+	struct perf_event *foreign;	/* One of its events. Looked up at each enable. */
 	u32 foreign_select;		/* All that its events' filters suppress. */
 	u32 settled_select;		/* The same when the PMU was last enabled. */
 	bool mixed;			/* Its stack may have a gap, or another's records. */

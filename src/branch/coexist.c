@@ -20,10 +20,9 @@ bool abx_coexist_keeps_out(const struct perf_event *event)
 int __abx_coexist_admit(struct perf_event *event)
 {
 	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
-	u32 select;
 
 	if (abx_coexist_keeps_out(event))
-		return abx_wait(event, ABX_KERNEL_DRIVER, abx_counters_find_branch_user(&select));
+		return abx_wait(event, ABX_KERNEL_DRIVER, cpu->foreign);
 	if (cpu->nr_users == ABX_MAX_USERS)
 		return abx_wait(event, ABX_TOO_MANY_USERS, cpu->users[0]);
 	return 0;
@@ -35,6 +34,7 @@ void abx_coexist_arrive(struct perf_event *foreign)
 	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
 	if (!(cpu->paused & ABX_PAUSE_FOREIGN)) {
+		cpu->foreign = foreign;
 		cpu->foreign_select = 0;
 		cpu->settled_select = NOBODY;
 	}
@@ -58,6 +58,7 @@ void __abx_coexist_settle(void)
 	u32 select = holder ? cpu->foreign_select : NOBODY;
 	unsigned int i;
 
+	cpu->foreign = holder;
 	if (!holder || select != cpu->settled_select) {
 		cpu->settled_select = select;
 		WRITE_ONCE(cpu->mixed, true);
@@ -80,7 +81,8 @@ void abx_coexist_scan(void)
 {
 	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
-	if (abx_counters_find_branch_user(&cpu->foreign_select)) {
+	cpu->foreign = abx_counters_find_branch_user(&cpu->foreign_select);
+	if (cpu->foreign) {
 		cpu->settled_select = cpu->foreign_select;
 		abx_branch_pause(ABX_PAUSE_FOREIGN);
 	} else {

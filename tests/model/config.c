@@ -11,6 +11,7 @@ static const struct profile profiles[] = {
 	{ "zen3-desktop", 0x19, 0x21, .ibs_caps = 0x3ff },
 	{ "zen4", 0x19, 0x11, .ibs_caps = 0xbff, .v2 = true },
 	{ "zen5", 0x1a, 0x02, .ibs_caps = 0x81bff, .v2 = true, .la57 = true },
+	{ "zen6", 0x1a, 0x50, .ibs_caps = 0x9fbff, .v2 = true, .la57 = true },
 };
 
 #define DESCRIBE(name, largest)	{ #name, largest },
@@ -67,6 +68,7 @@ bool config_parse(const char *text, Error **errp)
 		return false;
 	}
 
+	SWITCH(counters) = NR_COUNTERS;
 	SWITCH(fusion) = 1;
 	SWITCH(mispredicts) = 1;
 	SWITCH(la57) = pmu_profile->la57;

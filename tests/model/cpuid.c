@@ -11,6 +11,7 @@
 #define PERFMON_V2		BIT(0)
 #define PERFMON_LBR		BIT(1)
 #define PERFMON_FREEZE		BIT(2)
+#define PERFMON_UNEXPLAINED	BIT(4)
 
 static uint32_t signature(void)
 {
@@ -72,7 +73,9 @@ void amd_pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t *eax, uint32_t *ebx
 		if (!pmu_profile->v2)
 			break;
 		*eax = PERFMON_V2 | PERFMON_LBR | (SWITCH(no_freeze) ? 0 : PERFMON_FREEZE);
-		*ebx = NR_RECORDS << 4 | NR_COUNTERS;
+		*ebx = NR_RECORDS << 4 | SWITCH(counters);
+		if (pmu_profile->ibs_caps & IBS_CAP_ZEN6)
+			*eax |= PERFMON_UNEXPLAINED;
 		break;
 	}
 }

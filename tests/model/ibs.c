@@ -15,6 +15,8 @@
 #define MSR_IBS_CONTROL		0xc001103a
 #define MSR_BRANCH_TARGET	0xc001103b
 #define MSR_FETCH_EXTENDED	0xc001103c
+#define MSR_OP_CONTROL2		0xc001103e
+#define MSR_FETCH_CONTROL2	0xc001103f
 
 #define LVT_OFFSET_VALID	BIT(8)
 #define FETCH_LEAST		0x10
@@ -69,7 +71,8 @@ static void complete(struct amd_pmu *pmu, struct ibs_unit *unit, uint64_t valid)
 	TALLY(pmu, ibs_samples);
 	unit->control |= valid;
 	unit->due = NEVER;
-	nmi_send(pmu, TIMER_IBS, !pmu->injecting);
+	if (!pmu_one_in(pmu, SWITCH(ibs_lost_nmi)))
+		nmi_send(pmu, TIMER_IBS, !pmu->injecting);
 }
 
 void ibs_begin(struct amd_pmu *pmu)
@@ -167,10 +170,15 @@ static void start(struct amd_pmu *pmu, struct ibs_unit *unit, uint64_t count, ui
 	run(pmu, unit, count, period);
 }
 
+static bool is_disabled(const struct ibs_unit *unit)
+{
+	return unit->control2 & R_BOTH2_DISABLE_MASK;
+}
+
 static bool write_fetch_control(struct amd_pmu *pmu, uint64_t control)
 {
 	int width = pmu_profile->ibs_caps & IBS_CAP_ZEN4 ? 62 : 59;
-	bool enabled = control & R_FETCH_ENABLE_MASK;
+	bool enabled = control & R_FETCH_ENABLE_MASK && !is_disabled(&pmu->ibs.fetch);
 
 	if (control >> width)
 		return false;
@@ -184,7 +192,7 @@ static bool write_fetch_control(struct amd_pmu *pmu, uint64_t control)
 static bool write_op_control(struct amd_pmu *pmu, uint64_t control)
 {
 	uint64_t reserved = R_OP_RESERVED_MASK;
-	bool enabled = control & R_OP_ENABLE_MASK;
+	bool enabled = control & R_OP_ENABLE_MASK && !is_disabled(&pmu->ibs.op);
 
 	if (!(pmu_profile->ibs_caps & IBS_CAP_ZEN4))
 		reserved |= R_OP_L3_MISS_ONLY_MASK;
@@ -198,10 +206,27 @@ static bool write_op_control(struct amd_pmu *pmu, uint64_t control)
 	if (!enabled || (control & R_OP_VALID_MASK))
 		return true;
 	/* Zen5 defines the latency filter only together with L3MissOnly. */
-	if ((control & R_OP_LATENCY_FILTER_MASK) && !(control & R_OP_L3_MISS_ONLY_MASK))
+	if ((control & R_OP_LATENCY_FILTER_MASK) && !(control & R_OP_L3_MISS_ONLY_MASK) &&
+	    !(pmu_profile->ibs_caps & IBS_CAP_ZEN6))
 		UNDEFINED(pmu, ibs);
 	start(pmu, &pmu->ibs.op, FIELD_EX64(control, OP, COUNT), op_period(control), OP_LEAST);
 	return true;
+}
+
+/* Dis stops a unit where it is, with no late NMI, and leaves En as it was. */
+static bool write_control2(struct amd_pmu *pmu, bool fetch, uint64_t value)
+{
+	struct ibs_unit *unit = fetch ? &pmu->ibs.fetch : &pmu->ibs.op;
+	bool toggles = (unit->control2 ^ value) & R_BOTH2_DISABLE_MASK;
+	uint64_t control = fetch ? read_fetch_control(pmu) : read_op_control(pmu);
+
+	if (!(pmu_profile->ibs_caps & IBS_CAP_ZEN6) || value >> (fetch ? 7 : 4))
+		return false;
+	unit->control2 = value;
+	if (!toggles)
+		return true;
+	unit->due = NEVER;
+	return fetch ? write_fetch_control(pmu, control) : write_op_control(pmu, control);
 }
 
 static uint64_t *op_register(struct ibs *ibs, uint32_t msr)
@@ -242,6 +267,8 @@ bool ibs_read(struct amd_pmu *pmu, uint32_t msr, uint64_t *value)
 		*value = pmu->ibs.fetch_physical;
 	else if (msr == MSR_FETCH_EXTENDED)
 		*value = 0;	/* the TLB never misses */
+	else if (msr >= MSR_OP_CONTROL2 && pmu_profile->ibs_caps & IBS_CAP_ZEN6)
+		*value = (msr == MSR_OP_CONTROL2 ? &pmu->ibs.op : &pmu->ibs.fetch)->control2;
 	else if (msr == MSR_IBS_CONTROL)
 		*value = LVT_OFFSET_VALID | IBS_LVT;
 	else
@@ -257,6 +284,8 @@ bool ibs_write(struct amd_pmu *pmu, uint32_t msr, uint64_t value)
 		return write_fetch_control(pmu, value);
 	if (msr == MSR_OP_CONTROL)
 		return write_op_control(pmu, value);
+	if (msr == MSR_OP_CONTROL2 || msr == MSR_FETCH_CONTROL2)
+		return write_control2(pmu, msr == MSR_FETCH_CONTROL2, value);
 	if (data)
 		*data = value;
 	return data;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The two IBS control registers. */
+/* The IBS control registers. */
 #ifndef AMD_PMU_IBS_H
 #define AMD_PMU_IBS_H
 
@@ -28,5 +28,16 @@ FIELD(OP, RESERVED, 27, 5)
 FIELD(OP, COUNT, 32, 27)
 FIELD(OP, THRESHOLD, 59, 4)
 FIELD(OP, LATENCY_FILTER, 63, 1)
+
+/* Zen6 has a second one for each unit. */
+FIELD(BOTH2, DISABLE, 0, 1)
+
+FIELD(FETCH2, THRESHOLD, 1, 4)
+FIELD(FETCH2, NO_KERNEL, 5, 1)
+FIELD(FETCH2, NO_USER, 6, 1)
+
+FIELD(OP2, NO_USER, 1, 1)
+FIELD(OP2, NO_KERNEL, 2, 1)
+FIELD(OP2, STREAMING_ONLY, 3, 1)
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What an IBS sample says. Addresses, page sizes and the nature of the
- * instruction are the guest's own. There are no caches: hits are drawn by lot.
+ * instruction are the guest's own. There are no caches: hits are drawn by lot,
+ * except that a line which another CPU writes may be found in that CPU's cache.
  */
 #include "ibs.h"
 #include "exec/exec-all.h"
@@ -13,6 +14,11 @@ FIELD(DATA, MISSED, 36, 1)
 FIELD(DATA, BRANCH, 37, 1)
 FIELD(DATA, RIP_INVALID, 38, 1)
 FIELD(DATA, FUSED, 39, 1)
+
+FIELD(DATA2, REMOTE_NODE, 4, 1)
+FIELD(DATA2, OWNED, 5, 1)
+FIELD(DATA2, STREAMING, 8, 1)
+FIELD(DATA2, REMOTE_SOCKET, 9, 1)
 
 FIELD(DATA3, LOAD, 0, 1)
 FIELD(DATA3, STORE, 1, 1)
@@ -35,6 +41,7 @@ FIELD(DATA3, LATENCY, 32, 16)
 #define SOURCE_IO		7
 
 #define FETCH_BLOCK		32
+#define FETCH_CYCLES		4
 #define PIPELINE_CYCLES		12
 
 enum level { LEVEL_L1, LEVEL_L2, LEVEL_L3, LEVEL_DRAM };
@@ -46,7 +53,25 @@ struct place {
 	enum page page;
 	enum level level;
 	unsigned int latency;
+	bool modified;		/* in the cache of the CPU that has the line */
 };
+
+/* The CPUs that have been seen to store to a line. Only tagged stores are seen. */
+static struct written_line {
+	uint64_t number, writers;
+} written_lines[1024];
+
+static bool is_written_elsewhere(struct amd_pmu *pmu, uint64_t physical)
+{
+	uint64_t number = physical / 64, self = BIT_ULL(env_cpu(pmu->env)->cpu_index % 64);
+	struct written_line *line = &written_lines[number % ARRAY_SIZE(written_lines)];
+
+	if (pmu->step.access & R_ACCESS_STORE_MASK) {
+		line->writers = (line->number == number ? line->writers : 0) | self;
+		line->number = number;
+	}
+	return line->number == number && line->writers & ~self;
+}
 
 static struct place visit(struct amd_pmu *pmu, uint64_t address, MMUAccessType type)
 {
@@ -66,6 +91,11 @@ static struct place visit(struct amd_pmu *pmu, uint64_t address, MMUAccessType t
 			     tlb->lg_page_size >= 21 ? PAGE_2M : PAGE_4K;
 	}
 
+	if (type != MMU_INST_FETCH && place.mapped && is_written_elsewhere(pmu, place.physical) &&
+	    place.level != LEVEL_L1) {
+		place.level = LEVEL_L3;
+		place.modified = true;
+	}
 	if (place.level == LEVEL_L2)
 		place.latency = 8 + pmu_random(pmu) % 8;
 	if (place.level == LEVEL_L3)
@@ -79,16 +109,26 @@ static struct place visit(struct amd_pmu *pmu, uint64_t address, MMUAccessType t
 	return place;
 }
 
+static bool is_dropped_by_mode(struct amd_pmu *pmu, bool no_user, bool no_kernel)
+{
+	return pmu->step.pc >> 63 ? no_kernel : no_user;
+}
+
 bool ibs_sample_fetch(struct amd_pmu *pmu)
 {
 	uint64_t pc = pmu->step.pc & (SWITCH(ibs_fetch_block) ? -FETCH_BLOCK : -1);
 	struct place place = visit(pmu, pc, MMU_INST_FETCH);
 	struct ibs *ibs = &pmu->ibs;
 	uint64_t control = ibs->fetch.control;
+	uint64_t control2 = ibs->fetch.control2;
 	bool missed = place.level >= LEVEL_L2;
 	unsigned int page = place.page;
 
 	if ((control & R_FETCH_L3_MISS_ONLY_MASK) && place.level != LEVEL_DRAM)
+		return false;
+	if (is_dropped_by_mode(pmu, control2 & R_FETCH2_NO_USER_MASK,
+			       control2 & R_FETCH2_NO_KERNEL_MASK) ||
+	    FETCH_CYCLES + place.latency < 128 * FIELD_EX64(control2, FETCH2, THRESHOLD))
 		return false;
 
 	ibs->fetch_linear = pc;
@@ -101,7 +141,7 @@ bool ibs_sample_fetch(struct amd_pmu *pmu)
 	}
 
 	control |= R_FETCH_COMPLETED_MASK;
-	control = FIELD_DP64(control, FETCH, LATENCY, 4 + place.latency);
+	control = FIELD_DP64(control, FETCH, LATENCY, FETCH_CYCLES + place.latency);
 	control = FIELD_DP64(control, FETCH, CACHE_MISS, missed);
 	control = FIELD_DP64(control, FETCH, PHYSICAL_VALID, place.mapped);
 	control = FIELD_DP64(control, FETCH, PAGE, page);
@@ -123,11 +163,39 @@ static bool passes_filters(uint64_t control, uint32_t access, const struct place
 		place->latency >= (FIELD_EX64(control, OP, THRESHOLD) + 1) * 128);
 }
 
-static uint64_t data_source(enum level level)
+/* MOVNTI, MOVNTQ, MOVNTDQ, MOVNTPS and MOVNTPD, in their legacy encodings. */
+static bool is_streaming_store(struct amd_pmu *pmu)
 {
-	if (level == LEVEL_L3)
-		return pmu_profile->ibs_caps & IBS_CAP_ZEN4 ? SOURCE_SAME_CCX : SOURCE_LOCAL_CACHE;
-	return level == LEVEL_DRAM ? SOURCE_DRAM : 0;
+	uint8_t code[4], *opcode = code;
+
+	if (!(pmu->step.access & R_ACCESS_STORE_MASK) ||
+	    cpu_memory_rw_debug(env_cpu(pmu->env), pmu->step.pc, code, sizeof(code), false))
+		return false;
+	opcode += *opcode == 0x66;
+	opcode += *opcode >> 4 == 4;
+	return opcode[0] == 0x0f && (opcode[1] == 0xc3 || opcode[1] == 0xe7 || opcode[1] == 0x2b);
+}
+
+static bool passes_zen6_filters(struct amd_pmu *pmu, uint64_t control2)
+{
+	return !is_dropped_by_mode(pmu, control2 & R_OP2_NO_USER_MASK,
+				   control2 & R_OP2_NO_KERNEL_MASK) &&
+	       (!(control2 & R_OP2_STREAMING_ONLY_MASK) || is_streaming_store(pmu));
+}
+
+static uint64_t data_source(struct amd_pmu *pmu, const struct place *place)
+{
+	uint32_t caps = pmu_profile->ibs_caps;
+
+	if (place->level == LEVEL_L3)
+		return (caps & IBS_CAP_ZEN4 ? SOURCE_SAME_CCX : SOURCE_LOCAL_CACHE) |
+		       (place->modified ? 0 : R_DATA2_OWNED_MASK);
+	if (place->level != LEVEL_DRAM)
+		return 0;
+	if (!pmu_one_in(pmu, SWITCH(remote_memory)))
+		return SOURCE_DRAM;
+	return SOURCE_DRAM | R_DATA2_REMOTE_NODE_MASK |
+	       (caps & IBS_CAP_ZEN6 ? R_DATA2_REMOTE_SOCKET_MASK : 0);
 }
 
 static void describe_access(struct amd_pmu *pmu, const struct place *place)
@@ -142,7 +210,9 @@ static void describe_access(struct amd_pmu *pmu, const struct place *place)
 	if (place->mapped)
 		ibs->physical = place->physical;
 	if (load)
-		ibs->data2 = data_source(place->level);
+		ibs->data2 = data_source(pmu, place);
+	else if (pmu_profile->ibs_caps & IBS_CAP_ZEN6 && is_streaming_store(pmu))
+		ibs->data2 = R_DATA2_STREAMING_MASK;
 
 	data = FIELD_DP64(data, DATA3, LOAD, load);
 	data = FIELD_DP64(data, DATA3, STORE, FIELD_EX32(access, ACCESS, STORE));
@@ -186,7 +256,8 @@ bool ibs_sample_op(struct amd_pmu *pmu, const struct branch *branch)
 
 	if (pmu->step.access)
 		place = visit(pmu, pmu->step.address, MMU_DATA_LOAD);
-	if (!passes_filters(ibs->op.control, pmu->step.access, &place))
+	if (!passes_filters(ibs->op.control, pmu->step.access, &place) ||
+	    !passes_zen6_filters(pmu, ibs->op.control2))
 		return false;
 
 	/* The low field is completion to retirement. */

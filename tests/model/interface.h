@@ -52,6 +52,7 @@
 #define MODEL_BOOT_SWITCHES(X)		\
 	X(hypervisor, 1)		\
 	X(la57, 1)			\
+	X(counters, 6)			\
 	X(no_freeze, 3)			\
 	X(lbr_dirty_reset, 1)
 
@@ -88,6 +89,8 @@
 	X(ibs_fetch_block, 1)		\
 	X(ibs_stalls, 1)		\
 	X(ibs_silent, 1)		\
+	X(ibs_lost_nmi, MODEL_ANY)	\
+	X(remote_memory, MODEL_ANY)	\
 	X(erratum_1197, MODEL_ANY)
 
 #define MODEL_SWITCHES(X) MODEL_BOOT_SWITCHES(X) MODEL_RUN_SWITCHES(X)

@@ -35,6 +35,7 @@
 
 #define IBS_CAP_ZEN4		BIT(11)
 #define IBS_CAP_LOAD_LATENCY	BIT(12)
+#define IBS_CAP_ZEN6		BIT(13)		/* and with it bits 14 to 16 */
 
 struct profile {
 	const char *name;
@@ -106,7 +107,7 @@ struct lbr {
 };
 
 struct ibs_unit {
-	uint64_t control;
+	uint64_t control, control2;
 	uint64_t began;		/* when it had the count that control holds */
 	uint64_t due;		/* when it tags, or NEVER */
 };

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # make O=DIR builds the guest's programs into DIR/bin, statically, so that they
-# run in every root. Each *.c here is one program. A subfolder that needs other
-# rules keeps them in its rules.mk and adds its targets to "all".
+# run in every root. Each *.c in an area's folder is one program. A folder that
+# needs other rules keeps them in its rules.mk and adds its targets to "all".
 
 ifndef O
 $(error name the output folder: make O=DIR)
@@ -15,9 +15,13 @@ BORROWED := $(patsubst $(TOOLS)/%,%,$(wildcard $(TOOLS)/lib/*.c $(TOOLS)/workloa
 CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Werror
 CPPFLAGS := -D_GNU_SOURCE -I. -I$(TOOLS) -I../../include -I../model -MMD -MP
 LDFLAGS := -static -pthread
+LDLIBS := -lbpf -lelf -lz
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
-PROGRAMS := $(patsubst %.c,$(O)/bin/%,$(wildcard *.c))
+AREAS := branch ibs coexistence robustness cost emulation subjects
+SOURCES := $(wildcard $(AREAS:%=%/*.c))
+program = $(patsubst %.c,$(O)/bin/%,$(notdir $(1)))
+PROGRAMS := $(call program,$(SOURCES))
 LIBRARY := $(O)/obj/libtest.a
 
 .PHONY: all
@@ -26,11 +30,13 @@ LIBRARY := $(O)/obj/libtest.a
 
 all: $(PROGRAMS)
 
-$(PROGRAMS): $(O)/bin/%: $(O)/obj/%.o $(LIBRARY)
+$(foreach source,$(SOURCES),$(eval $(call program,$(source)): $(call objects,$(source))))
+$(PROGRAMS): $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(LDLIBS)
 
-$(LIBRARY): $(call objects,$(wildcard lib/*.c workloads/*.c) $(BORROWED))
+$(LIBRARY): $(call objects,$(wildcard lib/*.c workloads/*.c) workloads/blame.S \
+				      workloads/crashes.S $(BORROWED))
 	rm -f $@
 	$(AR) rcs $@ $^
 

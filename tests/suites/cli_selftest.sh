@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Each verdict of amd-brs-ext selftest, on a sound CPU and on one with that flaw.
 # test: 6.1/zen3 6.12/zen4
-# full: */zen3 */zen4 6.12/zen5 6.1/zen3-desktop 6.1/zen4:no_freeze
+# full: */zen3 */zen4 6.12/zen5 6.1/zen6 7.3/zen6 6.1/zen3-desktop 6.1/zen4:no_freeze
 
 # shellcheck source=tests/suites/cli.bash
 . /work/tests/suites/cli.bash

@@ -8,7 +8,7 @@
 . /work/tests/suites/lib.bash
 
 check "the module loads" modprobe amd_brs_ext
-check "a switch between threads takes three register accesses" between 1 "$(switch_cost)" 3
+check "a switch between threads takes three accesses to LBR" between 1 "$(switch_cost)" 3
 rmmod amd_brs_ext
 
 model set lbr_no_shift 1

@@ -20,13 +20,14 @@ check()
 
 # The commands below are meant for check, and say why when they fail.
 
-# fails COMMAND...: it was found, ran and returned an error.
+# fails COMMAND...: it was found, ran and returned an error, which is 255 from perf.
+# A time-out or a death by signal is no refusal.
 fails()
 {
 	local status=0
 
 	"$@" || status=$?
-	((status > 0 && status != 125 && status != 126 && status != 127))
+	((status > 0 && status < 124 || status == 255))
 }
 
 # equal ACTUAL EXPECTED
@@ -63,3 +64,31 @@ as_user() { HOME=/tmp setpriv --reuid=65534 --regid=65534 --clear-groups -- "$@"
 
 # expect_undefined: this suite does on purpose what the hardware leaves undefined.
 expect_undefined() { : >/run/expect-undefined; }
+
+# loaded COMMAND...: with the module loaded.
+loaded() { modprobe amd_brs_ext && "$@"; }
+
+without_watchdog() { echo 0 >/proc/sys/kernel/nmi_watchdog && "$@"; }
+
+# with_idle_driver NAME COMMAND...
+with_idle_driver()
+{
+	check "the idle driver is $1" equal "$(</sys/devices/system/cpu/cpuidle/current_driver)" "$1"
+	"${@:2}"
+}
+
+other_undefined() { echo $(($(model get undefined) - $(model get undefined_brs_counter))); }
+
+# among_nmis COMMAND...: other NMIs come while BRS holds its own, and the kernel's
+# handler may then reload the counter that BRS watches.
+# The suite "hostile" tries each thing that a CPU could make of that.
+among_nmis()
+{
+	local before
+
+	expect_undefined
+	before=$(other_undefined)
+	"$@" || return
+	check "nothing else that is undefined is asked of the hardware" \
+		equal "$(other_undefined)" "$before"
+}

@@ -18,8 +18,10 @@ stock_requests >requests.after
 check "some requests work without the module" grep -q ': works' requests.before
 check "each of them gives the same result with it" \
 	equal "$(grep ': works' requests.before | grep -vxFf requests.after)" ''
-check "requests without a branch stack, or with precision, keep their errno" \
-	diff <(grep -v '^branches' requests.before) <(grep -v '^branches' requests.after)
+check "requests without a branch stack keep their errno" \
+	diff <(grep -E '^(counting|sampling)' requests.before) \
+	<(grep -E '^(counting|sampling)' requests.after)
+check "no precise request with a branch stack is accepted" fails grep '^precise.*works' requests.after
 check "a plain perf record picks the same event" diff recording.before <(default_recording)
 check "the NMI watchdog is still on" equal "$(</proc/sys/kernel/nmi_watchdog)" 1
 

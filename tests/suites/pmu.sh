@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # What the PMU shows in sysfs, perf list and perf stat.
 # test: 6.1/zen3 5.10/zen4
-# full: */zen3 */zen4 debug/zen4
+# full: */zen3 */zen4 debug/zen4 debug-7.3/zen4
 
 # shellcheck source=tests/suites/perf.bash
 . /work/tests/suites/perf.bash

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # <amd_brs_ext/snapshot.h>, as another module uses it.
 # test: 5.10/zen4 6.1/zen4 6.1/zen3
-# full: */zen3 */zen4 6.12/zen5 6.1/zen4:no_freeze debug/zen4 clang/zen4
+# full: */zen3 */zen4 6.12/zen5 6.1/zen4:no_freeze debug/zen4 debug-7.3/zen4 clang/zen4
 
 # shellcheck source=tests/suites/lib.bash
 . /work/tests/suites/lib.bash

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # Loads and opens that run out of memory. Then kmemleak judges all that this boot has done.
-# full: debug/zen3 debug/zen4
+# full: debug/zen3 debug-7.3/zen3 debug/zen4 debug-7.3/zen4
 
 # shellcheck source=tests/suites/lib.bash
 . /work/tests/suites/lib.bash

@@ -10,6 +10,9 @@ void tight_loop(void);
 void real_program(void);
 void system_calls(void);
 void many_threads(void);
+void database(void);
+void compiler(void);
+void threaded_server(void);
 
 /* SWITCHES switches between two threads that inherit the caller's events. */
 void switch_between_threads(void);

@@ -9,6 +9,7 @@
 #include <amd_brs_ext/config.h>
 
 #include "lib/filters.h"
+#include "lib/machine.h"
 #include "lib/report.h"
 #include "lib/stacks.h"
 #include "lib/task.h"
@@ -16,19 +17,13 @@
 #include "measure.h"
 
 #define PERIOD		2003
-#define ANY_NUMBER	1e9
+#define ACCESS_WEIGHT	200
 #define IBS_PERIOD	0x4000
 #define USUAL_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 
 enum { KERNEL, OURS, NR_DRIVERS };
 
-/* Ours must be this many times cheaper, and within this many accesses (< 0: theirs). */
-struct goal {
-	double ratio;
-	double accesses;
-};
-
-enum { TIGHT_LOOP, LUA, SYSTEM_CALLS, MANY_THREADS };
+enum { TIGHT_LOOP, LUA, SYSTEM_CALLS, MANY_THREADS, SQLITE, COMPILER, SERVER };
 
 static const struct {
 	const char *name;
@@ -38,31 +33,58 @@ static const struct {
 	[LUA] = { "Lua", real_program },
 	[SYSTEM_CALLS] = { "system calls", system_calls },
 	[MANY_THREADS] = { "32 threads", many_threads },
+	[SQLITE] = { "SQLite", database },
+	[COMPILER] = { "cc1 (C++)", compiler },
+	[SERVER] = { "threaded server", threaded_server },
 };
 
 static const char *backend;
 
-static void print_row(const char *what, const char *how, const struct cost *costs,
-		      struct goal goal)
-{
-	double ratio = costs[KERNEL].insns / costs[OURS].insns;
-	double limit = goal.accesses < 0 ? costs[KERNEL].accesses : goal.accesses;
-	bool met = ratio >= goal.ratio && costs[OURS].accesses < limit + 0.5;
+/* Our events name the kernel's PMUs, and are adopted. */
+static bool adopting;
 
-	printf("| %s %s | %s | %.0f / %.0f | %.0f / %.0f | %.2f | %s |\n", backend, what, how,
-	       costs[KERNEL].insns, costs[KERNEL].accesses, costs[OURS].insns, costs[OURS].accesses,
-	       ratio, !goal.ratio && goal.accesses == ANY_NUMBER ? "" : met ? "met" : "MISSED");
+/* How many times cheaper ours is, if an access costs as much as @weight instructions. */
+static double ratio(const struct cost *costs, double weight)
+{
+	return (costs[KERNEL].insns + weight * costs[KERNEL].accesses) /
+	       (costs[OURS].insns + weight * costs[OURS].accesses);
+}
+
+/* @goal is the least ratio, to the two decimals that are printed. */
+static void print_row(const char *what, const char *how, const struct cost *costs, double goal)
+{
+	double weighted = ratio(costs, ACCESS_WEIGHT);
+
+	printf("| %s %s | %s%s | %.0f / %.0f | %.0f / %.0f | %.2f | %.2f to %.2f | %s |\n", backend,
+	       what, how, adopting ? ", adopted" : "", costs[KERNEL].insns, costs[KERNEL].accesses,
+	       costs[OURS].insns, costs[OURS].accesses, weighted, ratio(costs, 50), ratio(costs, 400),
+	       !goal ? "" : weighted + 0.005 >= goal ? "met" : "MISSED");
 	fflush(stdout);
 }
 
+/* The kernel's driver is measured with none of our hooks in its way. */
+static void choose_driver(int driver)
+{
+	static int last = OURS;
+
+	if (driver == KERNEL && last == OURS) {
+		unload_module();
+		load_module();
+	}
+	last = driver;
+	must_write(ADOPT_PARAMETER, driver == OURS && adopting ? "all" : "Y");
+}
+
+/* Call it just before the event is opened. */
 static struct watch branch_watch(int driver, uint64_t filter, bool system_wide)
 {
 	struct watch watch = {
-		.attr = branch_attr(driver == OURS ? our_type() : PERF_TYPE_RAW,
+		.attr = branch_attr(driver == OURS && !adopting ? our_type() : PERF_TYPE_RAW,
 				    EVENT_TAKEN_BRANCHES, PERIOD, filter),
 		.system_wide = system_wide,
 	};
 
+	choose_driver(driver);
 	watch.attr.sample_type |= USUAL_FIELDS;
 	watch.attr.inherit = !system_wide;
 	/* The handler's own branches count too, so leave them room. */
@@ -72,7 +94,7 @@ static struct watch branch_watch(int driver, uint64_t filter, bool system_wide)
 }
 
 static void compare_samples(const char *what, int load, uint64_t filter, bool system_wide,
-			    struct goal goal)
+			    double goal)
 {
 	struct cost costs[NR_DRIVERS];
 	char how[80];
@@ -88,18 +110,20 @@ static void compare_samples(const char *what, int load, uint64_t filter, bool sy
 	print_row(what, how, costs, goal);
 }
 
-static void compare_any(struct goal goal)
+static void compare_any(double goal)
 {
 	for (unsigned int load = 0; load < ARRAY_SIZE(loads); load++) {
 		compare_samples("sample", load, BRANCH_ANY_USER, false, goal);
 		compare_samples("sample", load, BRANCH_ANY_BOTH, true, goal);
 	}
-	compare_samples("sample", LUA, BRANCH_ANY_USER, true, goal);
-	compare_samples("sample", SYSTEM_CALLS, BRANCH_ANY_BOTH, false, goal);
+	adopting = true;
+	for (unsigned int load = SQLITE; load < ARRAY_SIZE(loads); load++)
+		compare_samples("sample", load, BRANCH_ANY_USER, false, goal);
+	adopting = false;
 }
 
 /* Plain "any" has rows of its own, so here it is typed. */
-static void compare_filters(struct goal goal)
+static void compare_filters(double goal)
 {
 	for (const struct named_filter *filter = type_filters; filter->name; filter++) {
 		bool any = filter->bits == PERF_SAMPLE_BRANCH_ANY;
@@ -112,7 +136,7 @@ static void compare_filters(struct goal goal)
 }
 
 static void compare_switches(const char *how, void (*load)(void), struct cost bare,
-			     uint64_t filter, bool system_wide, struct goal goal)
+			     uint64_t filter, bool system_wide, double goal)
 {
 	struct cost costs[NR_DRIVERS];
 
@@ -133,12 +157,12 @@ static void print_floor(const char *what, void (*load)(void), struct cost bare)
 	dummy.attr.inherit = 1;
 	dummy.attr.sample_type = USUAL_FIELDS;
 	insns = added_cost(&dummy, load, bare, SWITCHES).insns;
-	printf("| %s %s | perf's own share: a dummy event | %.0f / 0 | %.0f / 0 | | |\n", backend,
+	printf("| %s %s | perf's own share: a dummy event | %.0f / 0 | %.0f / 0 | | | |\n", backend,
 	       what, insns, insns);
 }
 
 /* Run first: perf's own hooks linger for a second after the last event. */
-static void compare_all_switches(struct goal between, struct goal out)
+static void compare_all_switches(double between, double system_wide, double out)
 {
 	struct cost threads = run_cost(NULL, switch_between_threads);
 	struct cost bystander = run_cost(NULL, switch_to_bystander);
@@ -147,13 +171,17 @@ static void compare_all_switches(struct goal between, struct goal out)
 			 BRANCH_ANY_USER, false, between);
 	print_floor("switch", switch_between_threads, threads);
 	compare_switches("system-wide, with kernel", switch_between_threads, threads,
-			 BRANCH_ANY_BOTH, true, between);
+			 BRANCH_ANY_BOTH, true, system_wide);
 	compare_switches("user only", switch_to_bystander, bystander, BRANCH_ANY_USER, false, out);
+	adopting = true;
+	compare_switches("watched threads, user only", switch_between_threads, threads,
+			 BRANCH_ANY_USER, false, between);
 	compare_switches("with kernel", switch_to_bystander, bystander, BRANCH_ANY_BOTH, false,
 			 out);
+	adopting = false;
 }
 
-static void compare_idle(struct goal goal)
+static void compare_idle(double goal)
 {
 	struct cost costs[NR_DRIVERS], bare;
 	struct watch watch = { .attr = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY),
@@ -167,7 +195,7 @@ static void compare_idle(struct goal goal)
 	print_row("idle entry and exit", "acpi_idle", costs, goal);
 }
 
-static void compare_ibs(const char *how, bool fetch, uint64_t fields, struct goal goal)
+static void compare_ibs(const char *how, bool fetch, uint64_t fields, double goal)
 {
 	int source = fetch ? AMD_BRS_EXT_IBS_FETCHES : AMD_BRS_EXT_IBS_OP_CYCLES;
 	const char *unit = fetch ? "ibs_fetch" : "ibs_op";
@@ -185,6 +213,7 @@ static void compare_ibs(const char *how, bool fetch, uint64_t fields, struct goa
 		};
 		if (driver == OURS)
 			watch.attr.config1 = source;
+		choose_driver(driver);
 		costs[driver] = sample_cost(&watch, real_program);
 	}
 	print_row(fetch ? "fetch sample" : "op sample", how, costs, goal);
@@ -217,28 +246,44 @@ static void compare_opens(void)
 		close(fd);
 	}
 	close(keeps_perf_hooked);
-	print_row("open and close", "the only event", first, (struct goal) { 0, ANY_NUMBER });
-	print_row("open and close", "a further event", further, (struct goal) { 0, ANY_NUMBER });
+	print_row("open and close", "the only event, repeated", first, 0.8);
+	print_row("open and close", "a further event", further, 0.8);
+}
+
+/* Here the first column is lbr_recorder. */
+static void compare_flight_recorder(void)
+{
+	struct cost costs[NR_DRIVERS], bare = run_cost(NULL, switch_between_threads);
+
+	for (int driver = 0; driver < NR_DRIVERS; driver++) {
+		struct watch watch = { .attr = counting_attr(our_type(), 0), .system_wide = true };
+
+		watch.attr.config1 = driver == OURS ? AMD_BRS_EXT_FATAL_SIGNALS : AMD_BRS_EXT_RECORDER;
+		costs[driver] = added_cost(&watch, switch_between_threads, bare, SWITCHES);
+	}
+	print_row("switch", "fatal_signals beside lbr_recorder", costs, 1);
 }
 
 static void bench_lbr(void)
 {
-	compare_all_switches((struct goal) { 4, 3 }, (struct goal) { 1.5, 16 });
-	compare_any((struct goal) { 2.5, 38 });
-	compare_filters((struct goal) { 2, 38 });
+	compare_all_switches(4, 10, 2);
+	compare_any(1.7);
+	compare_filters(1);
 	compare_opens();
+	compare_flight_recorder();
 }
 
 static void bench_brs(void)
 {
-	compare_all_switches((struct goal) { 1, 0 }, (struct goal) { 1, -1 });
-	compare_any((struct goal) { 1 / 1.05, -1 });
-	compare_idle((struct goal) { 0, 2 });
+	compare_all_switches(1, 1, 1);
+	compare_any(1);
+	compare_idle(1);
+	compare_opens();
 }
 
 static void bench_ibs(void)
 {
-	struct goal goal = { 1 / 1.15, ANY_NUMBER };
+	double goal = 0.97;
 
 	compare_ibs("IP", false, 0, goal);
 	compare_ibs("address, source, weight", false,
@@ -259,8 +304,7 @@ static void bench_unused(void)
 		costs[driver] = run_cost(NULL, switch_to_bystander);
 		costs[driver].insns /= SWITCHES;
 	}
-	print_row("with no event open", "all of a trip between two tasks", costs,
-		  (struct goal) { 0.995, 0 });
+	print_row("with no event open", "all of a trip between two tasks", costs, 1);
 }
 
 int main(int argc, char **argv)

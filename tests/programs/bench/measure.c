@@ -64,7 +64,8 @@ struct cost added_cost(const struct watch *watch, void (*load)(void), struct cos
 {
 	struct watch silent = *watch;
 
-	silent.attr.sample_period = ENDLESS;
+	if (silent.attr.sample_period)
+		silent.attr.sample_period = ENDLESS;
 	return difference(run_cost(&silent, load), bare, times);
 }
 

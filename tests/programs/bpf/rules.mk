@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The BPF programs, and libbpf for their loader.
+# The BPF programs.
 
 all: $(O)/bin/branches.bpf.o
-
-$(O)/bin/bpf_branches: LDLIBS += -lbpf -lelf -lz
 
 $(O)/bin/branches.bpf.o: bpf/branches.c bpf/branches.h
 	@mkdir -p $(@D)

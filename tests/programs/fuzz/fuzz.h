@@ -32,6 +32,7 @@ extern struct shared {
 
 extern unsigned long round_seed;
 extern bool with_stock_ibs, freezes_early;	/* in this round */
+extern unsigned int adopts;			/* 0, 1 and 2 for N, Y and all */
 
 /* Return: how often it has happened now. */
 static inline unsigned long count(enum outcome outcome)
@@ -58,6 +59,7 @@ struct request {
 void requests_init(void);
 bool names_our_pmu(const struct request *request);
 bool names_cpu_pmu(const struct request *request);
+bool names_stock_ibs(const struct request *request);
 bool is_core_event(const struct request *request);
 bool has_stack(const struct request *request);
 uint64_t random_period(void);

@@ -21,6 +21,7 @@
 struct shared *shared;
 unsigned long round_seed;
 bool with_stock_ibs, freezes_early;
+unsigned int adopts;
 
 static _Noreturn void bad_arguments(void)
 {
@@ -53,9 +54,12 @@ static void share_memory(void)
 /* Only what real hardware may do. */
 static void choose_machine(void)
 {
+	static const char *const modes[] = { "N", "Y", "all" };
 	uint64_t skid = ONE_OF(0, 0, 20, 200);
 
+	adopts = ONE_OF(0, 1, 1, 1, 2, 2);
 	freezes_early = skid && cpu_can_freeze();
+	must_write(ADOPT_PARAMETER, modes[adopts]);
 	SET(seed, round_seed);
 	SET(skid, skid);
 	SET(wrong_path, ONE_OF(0, 20));

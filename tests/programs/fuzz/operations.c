@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
+#include "lib/ibs.h"
 #include "lib/task.h"
 
 #define MAX_EVENTS	12
@@ -41,6 +42,9 @@ static struct event *any_event(void)
 /* Only the cpu PMU's own events can be read with RDPMC. */
 static bool is_served_by_us(const struct event *event)
 {
+	/* On Zen6 the newest kernels filter IBS themselves. */
+	if (names_stock_ibs(&event->request))
+		return event->request.attr.exclude_kernel && !(ibs_caps() & IBS_CAP_ZEN6);
 	if (!is_core_event(&event->request))
 		return names_our_pmu(&event->request);
 	return !event->request.attr.precise_ip && !event->ring.page->cap_user_rdpmc;
@@ -222,6 +226,18 @@ static void migrate(void)
 	pin_to_cpu(below(nr_cpus()));
 }
 
+static void on_quit(int signal __attribute__((unused)))
+{
+}
+
+/* A signal that would dump core, for fatal_signals. It comes between two laps. */
+static void survive_signal(void)
+{
+	signal(SIGQUIT, on_quit);
+	work();
+	raise(SIGQUIT);
+}
+
 static void switch_all(void)
 {
 	prctl(one_in(4) ? PR_TASK_PERF_EVENTS_DISABLE : PR_TASK_PERF_EVENTS_ENABLE);
@@ -290,6 +306,7 @@ static const struct operation {
 	{ 24, true, work, NULL },
 	{  3, true, nap, NULL },
 	{  4, true, migrate, NULL },
+	{  2, true, survive_signal, NULL },
 	{  1, true, switch_all, NULL },
 	{  1, false, run_thread, NULL },
 	{  1, false, run_program, NULL },

@@ -65,7 +65,7 @@ static bool cpu_pmu_refuses(struct request twin, int error)
 static bool concerns_us(const struct request *request)
 {
 	if (is_core_event(request) && has_stack(request))
-		return !request->attr.precise_ip;
+		return !request->attr.precise_ip && (adopts || names_our_pmu(request));
 	return names_our_pmu(request);
 }
 

@@ -35,6 +35,11 @@ bool names_cpu_pmu(const struct request *request)
 	       request->attr.type == PERF_TYPE_HW_CACHE;
 }
 
+bool names_stock_ibs(const struct request *request)
+{
+	return request->attr.type == stock_ibs[OP_CYCLES] || request->attr.type == stock_ibs[FETCHES];
+}
+
 bool is_core_event(const struct request *request)
 {
 	return names_cpu_pmu(request) ||
@@ -48,9 +53,7 @@ bool has_stack(const struct request *request)
 
 static bool may_reach_stock_ibs(const struct request *request)
 {
-	return request->attr.type == stock_ibs[OP_CYCLES] ||
-	       request->attr.type == stock_ibs[FETCHES] ||
-	       (is_core_event(request) && request->attr.precise_ip);
+	return names_stock_ibs(request) || (is_core_event(request) && request->attr.precise_ip);
 }
 
 /* Each of the low @bits, with a chance of one in @n. */
@@ -107,7 +110,7 @@ static void choose_our_event(struct perf_event_attr *attr)
 {
 	attr->type = ours;
 	attr->config1 = ONE_OF(AMD_BRS_EXT_CORE, AMD_BRS_EXT_CORE, AMD_BRS_EXT_CORE,
-			       below(AMD_BRS_EXT_TALLY + 1), AMD_BRS_EXT_IBS_OP_CYCLES + below(3));
+			       below(AMD_BRS_EXT_FATAL_SIGNALS + 1), AMD_BRS_EXT_IBS_OP_CYCLES + below(3));
 	switch (attr->config1) {
 	case AMD_BRS_EXT_CORE:
 		attr->config = random_event_select();
@@ -119,6 +122,9 @@ static void choose_our_event(struct perf_event_attr *attr)
 		attr->sample_type |= one_in(2) ? 0 : PERF_SAMPLE_BRANCH_STACK;
 		attr->sample_period *= one_in(10);
 		break;
+	case AMD_BRS_EXT_FATAL_SIGNALS:
+		attr->sample_type |= one_in(5) ? 0 : PERF_SAMPLE_BRANCH_STACK;
+		break;
 	case AMD_BRS_EXT_TALLY:
 		attr->config = below(AMD_BRS_EXT_NR_TALLIES + 2);
 		attr->sample_period *= one_in(10);
@@ -127,6 +133,8 @@ static void choose_our_event(struct perf_event_attr *attr)
 		attr->config1 |= one_in(8) ? AMD_BRS_EXT_L3MISSONLY : 0;
 		attr->config1 |= one_in(8) ? AMD_BRS_EXT_RAND_EN : 0;
 		attr->config1 |= one_in(8) ? AMD_BRS_EXT_LDLAT(below(0x1000) >> below(4)) : 0;
+		attr->config1 |= one_in(16) ? AMD_BRS_EXT_FETCHLAT(below(0x800)) : 0;
+		attr->config1 |= one_in(16) ? AMD_BRS_EXT_STRMST : 0;
 	}
 	attr->sample_type |= one_in(30) ? PERF_SAMPLE_BRANCH_STACK : 0;
 	attr->config ^= stray_bit(40);
@@ -154,11 +162,15 @@ static void choose_cpu_event(struct perf_event_attr *attr)
 /* Something for ours to share a group or a unit with. */
 static void choose_neighbour(struct perf_event_attr *attr)
 {
-	attr->type = with_stock_ibs && one_in(2) ? stock_ibs[below(IBS_KINDS)] : PERF_TYPE_SOFTWARE;
+	attr->type = with_stock_ibs && !one_in(3) ? stock_ibs[below(IBS_KINDS)] : PERF_TYPE_SOFTWARE;
 	if (attr->type == PERF_TYPE_SOFTWARE) {
 		attr->config = ONE_OF(PERF_COUNT_SW_DUMMY, PERF_COUNT_SW_CONTEXT_SWITCHES);
 		return;
 	}
+	attr->config = ONE_OF(0, 0, IBS_OP_COUNT_UOPS, IBS_FETCH_RAND_EN, IBS_OP_L3MISSONLY);
+	/* With these bits set, the module adopts it. */
+	if (one_in(2))
+		return;
 	attr->exclude_user = 0;
 	attr->exclude_kernel = 0;
 	attr->exclude_hv = 0;
@@ -290,7 +302,7 @@ struct request random_request(pid_t pid, int cpu, const struct request *leader, 
 	attr->sample_period = attr->freq ? below(1 << below(13)) : one_in(8) ? 0 : random_period();
 	choose_fields(attr);
 	choose_flags(attr);
-	if (one_in(12))
+	if (one_in(9))
 		choose_neighbour(attr);
 	else if (one_in(4))
 		choose_cpu_event(attr);

@@ -55,7 +55,7 @@ static void judge_privacy(const struct request *request, const struct sample *sa
 	const char *field = kernel_field(&request->attr, sample);
 
 	if (!field && getuid())
-		field = physical_field(&request->attr, sample);
+		field = physical_field(sample);
 	count(USER_SAMPLES);
 	if (field && fault(BAD_SAMPLES, request, "a user-only sample shows too much"))
 		note("  %s; the IP is %#lx", field, sample->ip);

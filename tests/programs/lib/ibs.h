@@ -10,17 +10,24 @@
 
 #define IBS_CAP_L3MISSONLY	(1U << 11)
 #define IBS_CAP_LDLAT		(1U << 12)
+#define IBS_CAP_ZEN6		(1U << 13)
 
 #define IBS_OP_L3MISSONLY	(1ULL << 16)
 #define IBS_OP_ENABLE		(1ULL << 17)
 #define IBS_OP_VALID		(1ULL << 18)
 #define IBS_OP_COUNT_UOPS	(1ULL << 19)
+#define IBS_OP_LDLAT_ENABLE	(1ULL << 63)
+
+#define IBS_OP_CTL2		0xc001103e
+#define IBS_FETCH_CTL2		0xc001103f
 
 #define IBS_DATA_TAKEN		(1ULL << 35)
 #define IBS_DATA_BRANCH		(1ULL << 37)
 #define IBS_DATA_RIP_INVALID	(1ULL << 38)
 
 #define IBS_DATA2_DRAM		3
+#define IBS_DATA2_STREAMING	(1ULL << 8)
+#define IBS_DATA2_REMOTE_SOCKET	(1ULL << 9)
 
 #define IBS_DATA3_LOAD		(1ULL << 0)
 #define IBS_DATA3_STORE		(1ULL << 1)
@@ -32,6 +39,7 @@
 #define IBS_DATA3_PREFETCH	(1ULL << 21)
 #define IBS_DATA3_LATENCY(data)	((data) >> 32 & 0xffff)
 
+#define IBS_FETCH_LATENCY(ctl)	((ctl) >> 32 & 0xffff)
 #define IBS_FETCH_ENABLE	(1ULL << 48)
 #define IBS_FETCH_VALID		(1ULL << 49)
 #define IBS_FETCH_ICACHE_MISS	(1ULL << 51)

@@ -31,9 +31,9 @@ static const struct ibs_raw *ibs_raw_of(const struct sample *sample)
 	return sample->raw_size >= ibs_kinds[FETCHES].raw_size ? sample->raw : NULL;
 }
 
-static bool samples_fetches(const struct perf_event_attr *attr)
+static bool is_fetch_sample(const struct sample *sample)
 {
-	return (attr->config1 & AMD_BRS_EXT_SOURCE_MASK) == AMD_BRS_EXT_IBS_FETCHES;
+	return sample->raw_size < ibs_kinds[OP_CYCLES].raw_size;
 }
 
 const char *kernel_field(const struct perf_event_attr *attr, const struct sample *sample)
@@ -54,18 +54,18 @@ const char *kernel_field(const struct perf_event_attr *attr, const struct sample
 		return "the interrupted registers";
 	if (raw && is_kernel_address(raw->rip))
 		return "the raw IP";
-	if (raw && !samples_fetches(attr) && is_kernel_address(raw->op.linear | raw->op.target))
+	if (raw && !is_fetch_sample(sample) && is_kernel_address(raw->op.linear | raw->op.target))
 		return "a raw address";
 	return NULL;
 }
 
-const char *physical_field(const struct perf_event_attr *attr, const struct sample *sample)
+const char *physical_field(const struct sample *sample)
 {
 	const struct ibs_raw *raw = ibs_raw_of(sample);
 
 	if (sample->phys_addr)
 		return "the physical address";
-	if (raw && (samples_fetches(attr) ? raw->fetch.physical : raw->op.physical))
+	if (raw && (is_fetch_sample(sample) ? raw->fetch.physical : raw->op.physical))
 		return "the raw physical address";
 	return NULL;
 }

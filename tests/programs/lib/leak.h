@@ -17,6 +17,6 @@
 const char *kernel_field(const struct perf_event_attr *attr, const struct sample *sample);
 
 /* The same for physical addresses. */
-const char *physical_field(const struct perf_event_attr *attr, const struct sample *sample);
+const char *physical_field(const struct sample *sample);
 
 #endif

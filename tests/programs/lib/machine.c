@@ -23,6 +23,16 @@ void must_write(const char *path, const char *text)
 	close(fd);
 }
 
+bool kernel_is_at_least(int major, int minor)
+{
+	struct utsname kernel;
+	int running[2];
+
+	require(!uname(&kernel) && sscanf(kernel.release, "%d.%d", running, running + 1) == 2,
+		"read the kernel's version");
+	return running[0] > major || (running[0] == major && running[1] >= minor);
+}
+
 /* Many times faster than modprobe, and the caller's own system call. */
 bool try_load_module(void)
 {

@@ -9,6 +9,9 @@
 #define FREE_COUNTERS		5
 #define USUAL_SAMPLE_RATE	100000
 #define MOST_HZ			1000
+#define ADOPT_PARAMETER		"/sys/module/amd_brs_ext/parameters/adopt"
+
+bool kernel_is_at_least(int major, int minor);
 
 /* Return false with errno set. */
 bool try_load_module(void);

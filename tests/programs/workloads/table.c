@@ -43,3 +43,9 @@ enum step_insn step_insn_at(uint64_t address)
 		insn++;
 	return insn;
 }
+
+void stream_to_table(unsigned long steps)
+{
+	while (steps--)
+		asm volatile("movnti %1, %0" : "=m" (*(long *)probed_table) : "r" (steps));
+}

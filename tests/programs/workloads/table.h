@@ -33,6 +33,9 @@ static inline bool is_in_table(uint64_t address)
 /* The first call also takes the page faults. */
 void walk_table(unsigned long steps);
 
+/* A loop with one streaming store to the table in each step. */
+void stream_to_table(unsigned long steps);
+
 /* STEP_INSNS if @address is none of them. */
 enum step_insn step_insn_at(uint64_t address);
 

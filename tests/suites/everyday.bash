@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The table of everyday commands, which two suites run with different versions of perf.
+
+# shellcheck source=tests/suites/perf.bash
+. /work/tests/suites/perf.bash
+
+cgroup=/sys/fs/cgroup/everyday
+chmod 777 .
+
+# in_scope SCOPE [as_user] OPTION...: record the workload.
+in_scope()
+{
+	local scope=$1 as=() subject status=0
+
+	shift
+	[[ $1 != as_user ]] || as=(as_user)
+	case $scope in
+	alone) records "$@" -- "${workload[@]}" ;;
+	-g) records "$@" -g -- "${workload[@]}" ;;
+	-a) records "$@" -a -- "${workload[@]}" ;;
+	-C) records "$@" -C 1 -- taskset -c 1 "${workload[@]}" ;;
+	-G) records "$@" -a -e cycles -G everyday -- \
+		sh -c "echo 0 >$cgroup/cgroup.procs; exec ${workload[*]}" ;;
+	-p)
+		"${as[@]}" sh -c 'echo $$ >pid; exec known_edges run a 1000000000' &
+		until subject=$(cat pid 2>/dev/null) && [[ $(<"/proc/$subject/comm") == known_edges ]]; do
+			sleep 0.01
+		done
+		records "$@" -p "$subject" -- sleep 0.05 || status=$?
+		kill "$subject"
+		wait
+		rm pid
+		return $status ;;
+	esac
+}
+
+# gives_profile SCOPE [as_user] OPTION...: and the module logs nothing.
+gives_profile()
+{
+	dmesg -C
+	in_scope "$@" && known_edges judge a perf.data && known_edges full perf.data &&
+		! dmesg | grep amd_brs_ext:
+}
+
+# is_denied SCOPE OPTION...: a software event is denied too, so no PMU has had a say.
+is_denied()
+{
+	local log
+
+	! in_scope "$1" as_user "${@:2}" 2>/dev/null &&
+		log=$(in_scope "$1" as_user "${@:2}" -vv -e cpu-clock 2>&1; :) &&
+		grep -Eq 'error -13|paranoid' <<<"$log"
+}
+
+# advised: the options that status suggests to a normal user.
+advised() { as_user amd-brs-ext status | sed -n "s/^$1 *perf record \(.*\) -- COMMAND.*/\1/p"; }
+
+# for_user SCOPE OPTION...
+for_user()
+{
+	local label=Next:
+
+	if ! is_denied "$@"; then
+		gives_profile "$1" as_user "${@:2}"
+	elif [[ $1 != -[aCG] ]]; then
+		[[ $1 != -g ]] || label=Chains:
+		echo "# the kernel denies it; status advises $(advised $label)"
+		# shellcheck disable=SC2046 # a list of options
+		gives_profile "$1" as_user $(advised $label)
+	fi
+}
+
+# Branches are all that perf top -b lists.
+top_shows_workload()
+{
+	local subject
+
+	known_edges run a 1000000000 &
+	subject=$!
+	{ sleep 2.5; echo q; } | timeout 60 perf top --stdio -d 1 -F 1000 "$@" >top 2>&1
+	kill $subject
+	wait
+	grep -Eq '%.*laps_a' top || { tail top; false; }
+}
+
+modprobe amd_brs_ext && mkdir $cgroup || exit
+trap 'rmdir $cgroup' EXIT
+for filter in -b '-j any,u'; do
+	read -ra options <<<"$filter"
+	for scope in alone -a -C -p -G -g; do
+		check "root: $filter, $scope" gives_profile $scope "${options[@]}"
+		check "a normal user: $filter, $scope" for_user $scope "${options[@]}"
+	done
+done
+check "root: perf top -b" top_shows_workload -b
