@@ -41,11 +41,11 @@ struct abx_backend {
 
 	/*
 	 * NMI. Fill in the records, and unless the hardware fuses, mark them untyped.
-	 * @in_user_mode says where the sample fell.
+	 * @regs are those that the NMI interrupted.
 	 * Return: their number, or an error that asks for a restart. The error is
 	 * -ENODATA if this has never worked on this machine, and -ESTALE otherwise.
 	 */
-	int (*read)(struct abx_stack *stack, bool with_history, bool in_user_mode);
+	int (*read)(struct abx_stack *stack, bool with_history, struct pt_regs *regs);
 	/* NMI. Log the cure for -ENODATA. */
 	void (*explain_no_data)(void);
 	/* NMI, optional. The last handler of every NMI, whoever's it was. It claims none. */

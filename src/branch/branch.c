@@ -218,12 +218,12 @@ static noinline int read_foreign(struct abx_branch_cpu *cpu, struct abx_stack *s
 
 /* Return: the number of records put into @stack, which are neither typed nor filtered. */
 unsigned int abx_branch_read(struct abx_stack *stack, const struct abx_request *request,
-			     bool in_user_mode)
+			     struct pt_regs *regs)
 {
 	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 	/* History joins records across time that went unrecorded. */
 	bool with_history = !(request->needs & ABX_NEED_UNBROKEN) && cpu->task == current;
-	int nr = static_call(abx_backend_read)(stack, with_history, in_user_mode);
+	int nr = static_call(abx_backend_read)(stack, with_history, regs);
 
 	if (likely(nr > 0))
 		return nr;

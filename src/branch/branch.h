@@ -66,7 +66,7 @@ void abx_branch_begin(void);
 
 /* Call these from any context with interrupts off. */
 unsigned int abx_branch_read(struct abx_stack *stack, const struct abx_request *request,
-			     bool in_user_mode);
+			     struct pt_regs *regs);
 void abx_branch_revive(bool gap);
 void abx_branch_crash(void);
 

@@ -100,7 +100,7 @@ void abx_branch_sample(struct perf_event *event, struct pt_regs *regs, bool has_
 	unsigned int nr = 0;
 
 	if (has_records && !event->attr.exclude_host)
-		nr = abx_branch_read(stack, abx_request_of(event), user_mode(regs));
+		nr = abx_branch_read(stack, abx_request_of(event), regs);
 	stack->nr = nr;
 
 	perf_sample_data_init(&data, 0, event->hw.last_period);

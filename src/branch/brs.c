@@ -69,7 +69,7 @@ static __always_inline u64 read_address(u32 msr)
 	return (u64)(s16)high << 32 | low;
 }
 
-static int brs_read(struct abx_stack *stack, bool with_history, bool in_user_mode)
+static int brs_read(struct abx_stack *stack, bool with_history, struct pt_regs *regs)
 {
 	struct brs_cpu *cpu = this_cpu_ptr(&brs_cpu);
 	struct abx_record *record = stack->records;

@@ -20,11 +20,13 @@
  * Task and IRQ code write this and the registers, with interrupts off, and only
  * while on is false. An NMI or a debug exception looks at on first: if it is false
  * they read no record and write no register, except that an NMI thaws the stack.
- * If it is true they may also set the enable bit again, and write found_off.
+ * If it is true they may also set the enable bit again, and write found_off and
+ * last_stack.
  */
 struct lbr_cpu {
 	bool on;
 	bool found_off;		/* A sample found the enable bit clear, and a restart is due. */
+	u64 last_stack;		/* A digest of the last sample's records. */
 
 	/* These three outlive a stop, which saves four accesses at each switch. */
 	u32 needs;		/* 0 while the registers are not ours. */
@@ -165,19 +167,37 @@ static __always_inline unsigned int read_with_history(struct abx_record *records
 }
 
 /*
- * The enable bit is clear although we set it. If only user branches are recorded and
- * the sample fell in the kernel, a debug exception or a snapshot is under way, and
- * nothing has been missed. Otherwise the stack has stood still for a while.
+ * Others may clear the enable bit behind our back, and the stack then stands still.
+ * Reading that bit is dear, so it is done only for a stack that gives no other sign
+ * of life: one that is like the last, or that does not lead to the sample's IP.
  */
-static noinline bool is_behind(struct lbr_cpu *cpu, bool in_user_mode)
+static __always_inline bool has_moved(struct lbr_cpu *cpu, const struct abx_record *records,
+				      unsigned int nr, struct pt_regs *regs)
 {
-	if (!in_user_mode && !(cpu->needs & ABX_NEED_KERNEL))
+	u64 last = cpu->last_stack;
+
+	if (!nr)
+		return false;
+	cpu->last_stack = records[0].from + 2 * records[nr / 2].from + 4 * records[nr - 1].from;
+	return cpu->last_stack != last && abx_runs_on_to(records, regs->ip);
+}
+
+/*
+ * If only user branches are recorded and the sample fell in the kernel, a clear enable
+ * bit means that a debug exception or a snapshot is under way. Nothing has been missed.
+ */
+static __always_inline bool is_behind(struct lbr_cpu *cpu, const struct abx_record *records,
+				      unsigned int nr, struct pt_regs *regs)
+{
+	if (!user_mode(regs) && !(cpu->needs & ABX_NEED_KERNEL))
+		return false;
+	if (likely(has_moved(cpu, records, nr, regs)) || abx_lbr_is_on())
 		return false;
 	cpu->found_off = true;
 	return true;
 }
 
-static int lbr_read(struct abx_stack *stack, bool with_history, bool in_user_mode)
+static int lbr_read(struct abx_stack *stack, bool with_history, struct pt_regs *regs)
 {
 	struct lbr_cpu *cpu = this_cpu_ptr(&lbr_cpu);
 	struct abx_record *records = stack->records;
@@ -185,11 +205,11 @@ static int lbr_read(struct abx_stack *stack, bool with_history, bool in_user_mod
 
 	if (!cpu->on)
 		return 0;
-	if (unlikely(!abx_lbr_is_on()) && is_behind(cpu, in_user_mode))
+	nr = read_with_history(records, with_history);
+	if (unlikely(is_behind(cpu, records, nr, regs)))
 		return -ESTALE;
 
 	stack->freezes = cpu->freeze;
-	nr = read_with_history(records, with_history);
 	if (!cpu->freeze || !nr)
 		return nr;
 

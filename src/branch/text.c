@@ -10,6 +10,11 @@
 /* A task that jumps to a kernel address chooses a from: keep clear of devices. */
 #define KERNEL_TEXT_SPAN	(MODULES_END - ABX_INSN_REACH - __START_KERNEL_map)
 
+static __always_inline bool in_kernel_text(u64 address)
+{
+	return address - __START_KERNEL_map < KERNEL_TEXT_SPAN;
+}
+
 static __always_inline enum abx_branch classify_user(struct abx_record *record, bool is_64bit)
 {
 	enum abx_branch branch;
@@ -68,8 +73,8 @@ static __always_inline bool is_detour(const struct abx_stack *stack, struct abx_
 
 	if (record->to == this_cpu_read(signal_handler))
 		return true;
-	if (unlikely(stack->freezes) && (record->from - __START_KERNEL_map >= KERNEL_TEXT_SPAN ||
-					 classify_kernel(record) != ABX_SYSRET))
+	if (unlikely(stack->freezes) &&
+	    (!in_kernel_text(record->from) || classify_kernel(record) != ABX_SYSRET))
 		return true;
 	if (record + 1 == stack->records + stack->nr || abx_in_kernel(record[1].to))
 		return false;
@@ -99,6 +104,54 @@ static noinline enum abx_branch classify_with_care(struct abx_record *record, bo
 	return branch == ABX_SYSCALL || branch == ABX_INT ? branch : ABX_IRQ;
 }
 
+/* Most records lie in long runs of one mode, which get loops of their own. */
+struct run {
+	struct abx_record *record, *end;	/* What is left of the stack. */
+	u8 *branch;
+	u32 contents;
+};
+
+/* Take the records that have both ends in user code, which must be 64-bit and mapped. */
+static noinline void classify_user_run(struct run *run)
+{
+	struct abx_record *record = run->record, *end = record + 1;
+	u8 *branches = run->branch;
+
+	while (end < run->end && !abx_in_kernel(end->from | end->to))
+		end++;
+
+	/* The loop above has checked the other addresses, ahead of this call's barrier. */
+	if (!user_access_begin((const void __user *)record->from, 1)) {
+		run->contents |= BIT(ABX_NO_BRANCH);
+		*run->branch++ = ABX_NO_BRANCH;
+		run->record++;
+		return;
+	}
+	do {
+		enum abx_branch branch = abx_insn_classify(record, true, true);
+
+		if (unlikely(branch == ABX_NO_BRANCH))
+			run->contents |= BIT(ABX_NO_BRANCH);
+		*branches++ = branch;
+	} while (++record < end);
+	user_access_end();
+	run->record = record;
+	run->branch = branches;
+}
+
+/* Take the records that start in kernel text. */
+static noinline void classify_kernel_run(struct run *run)
+{
+	struct abx_record *record = run->record, *end = run->end;
+	u8 *branches = run->branch;
+
+	do
+		*branches++ = classify_kernel(record);
+	while (++record < end && in_kernel_text(record->from));
+	run->record = record;
+	run->branch = branches;
+}
+
 /**
  * abx_text_classify() - set each record's kind, and undo fusion
  * @stack: made by the current task
@@ -108,34 +161,36 @@ static noinline enum abx_branch classify_with_care(struct abx_record *record, bo
  */
 void abx_text_classify(struct abx_stack *stack, bool kernel, bool mapped)
 {
-	struct abx_record *record = stack->records, *end = record + stack->nr;
-	u64 limit = user_64bit_mode(task_pt_regs(current)) ? S64_MAX : 0;
-	u64 plain_below = mapped ? limit : 0;
-	u64 kernel_span = kernel ? KERNEL_TEXT_SPAN : 0;
-	u8 *branches = stack->branches;
-	u32 contents = kernel ? ABX_MAY_TOUCH_KERNEL : 0;
+	bool is_64bit = user_64bit_mode(task_pt_regs(current));
+	struct run run = {
+		.record = stack->records,
+		.end = stack->records + stack->nr,
+		.branch = stack->branches,
+		.contents = ABX_ANY_BRANCH | (kernel ? ABX_MAY_TOUCH_KERNEL : 0),
+	};
 
 	pagefault_disable();
-	for (; record < end; record++) {
-		u64 ends = record->from | record->to;
+	while (run.record < run.end) {
+		struct abx_record *record = run.record;
+		bool touches_kernel = abx_in_kernel(record->from | record->to);
 		enum abx_branch branch = ABX_UNTYPED;
 
-		if (likely(ends < plain_below)) {
-			branch = classify_user(record, true);
-		} else if (record->from - __START_KERNEL_map < kernel_span) {
-			branch = classify_kernel(record);
-		} else {
-			if (abx_in_kernel(ends))
-				contents |= ABX_MAY_TOUCH_KERNEL;
-			if (kernel || !abx_in_kernel(ends))
-				branch = classify_with_care(record, &mapped);
-			else if (!abx_in_kernel(record->to) && is_detour(stack, record, mapped))
-				branch = ABX_NO_BRANCH;
-			plain_below = mapped ? limit : 0;
+		if (likely(!touches_kernel && mapped && is_64bit)) {
+			classify_user_run(&run);
+			continue;
 		}
-		*branches++ = branch;
-		contents |= 1U << branch;
+		if (kernel && in_kernel_text(record->from)) {
+			classify_kernel_run(&run);
+			continue;
+		}
+		if (kernel || !touches_kernel)
+			branch = classify_with_care(record, &mapped);
+		else if (!abx_in_kernel(record->to) && is_detour(stack, record, mapped))
+			branch = ABX_NO_BRANCH;
+		run.contents |= BIT(branch) | (touches_kernel ? ABX_MAY_TOUCH_KERNEL : 0);
+		*run.branch++ = branch;
+		run.record++;
 	}
 	pagefault_enable();
-	stack->contents = contents;
+	stack->contents = run.contents;
 }

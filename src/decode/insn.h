@@ -126,19 +126,21 @@ static __always_inline unsigned int insn_read_opcode(struct insn_cursor *insn)
 	u8 opcode, next;
 
 	insn->prefixes = 0;
-	for (;;) {
-		insn_peek(opcode, insn, unreadable);
-		insn->at++;
-		entry = insn_opcodes[opcode];
-		if (!(entry & INSN_NO_BRANCH_YET))
-			return entry;
-		if (entry < INSN_PREFIX)
-			break;
+	insn_peek(opcode, insn, unreadable);
+	insn->at++;
+	entry = insn_opcodes[opcode];
+	if (likely(entry < INSN_NO_BRANCH_YET))
+		return entry;
+
+	while (entry >= INSN_PREFIX) {
 		if (!insn->is_64bit && entry & INSN_REX)
 			return INSN_FUSABLE;
 		if (++nr_prefixes > INSN_MAX_PREFIXES)
 			return INSN_OTHER;
 		insn->prefixes = (insn->prefixes & ~INSN_REX_W) | entry;
+		insn_peek(opcode, insn, unreadable);
+		insn->at++;
+		entry = insn_opcodes[opcode];
 	}
 	if (entry < INSN_ESCAPE)
 		return entry;

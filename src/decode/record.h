@@ -35,7 +35,7 @@ struct abx_stack {
 	u64 hw_idx;
 	struct abx_record records[ABX_MAX_DEPTH];
 	u8 branches[ABX_MAX_DEPTH];	/* each record's enum abx_branch */
-	u32 contents;			/* a bit for each of those, and ABX_MAY_TOUCH_KERNEL */
+	u32 contents;			/* The kinds that may be among them, and the bit below. */
 	bool freezes;			/* Recording pauses from any overflow to its NMI. */
 };
 

@@ -253,8 +253,12 @@ static void compare_opens(void)
 /* Here the first column is lbr_recorder. */
 static void compare_flight_recorder(void)
 {
-	struct cost costs[NR_DRIVERS], bare = run_cost(NULL, switch_between_threads);
+	struct cost costs[NR_DRIVERS], bare;
 
+	/* The hooks of the last event would linger otherwise. */
+	unload_module();
+	load_module();
+	bare = run_cost(NULL, switch_between_threads);
 	for (int driver = 0; driver < NR_DRIVERS; driver++) {
 		struct watch watch = { .attr = counting_attr(our_type(), 0), .system_wide = true };
 
