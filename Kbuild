@@ -18,7 +18,7 @@ parts-y := main power \
 	$(call in,branch,branch coexist hooks guest) \
 	$(call in,event,carrier sample wait tally) \
 	$(call in,decode,filter origin) \
-	$(call in,kernel,cpu_pmu counters skip perf_core frames traps hook linger symbols)
+	$(call in,kernel,check cpu_pmu counters skip perf_core frames traps hook linger symbols)
 parts-$(CONFIG_AMD_BRS_EXT_BRS) += $(call in,branch,brs brs_idle)
 parts-$(CONFIG_AMD_BRS_EXT_LBR) += \
 	$(call in,branch,lbr lbr_select lbr_stack lbr_marker lbr_sharing lbr_hooks) \

@@ -9,6 +9,7 @@
 #include "branch/snapshot.h"
 #include "event/carrier.h"
 #include "ibs/ibs.h"
+#include "kernel/check.h"
 #include "kernel/cpu_pmu.h"
 #include "kernel/log.h"
 #include "pmu/pmu.h"
@@ -36,11 +37,15 @@ static int __init find_hardware(void)
 	if (err == -ENOMEM)
 		return set_up_failed(err);
 	if (err)
-		return abx_refuse(-ENODEV, "the kernel has no usable core counters (error %d); load the module on the host, not in a virtual machine",
+		return abx_refuse(-ENODEV, "the kernel has no usable core counters (error %d); in a virtual machine, have the hypervisor offer a PMU",
 				  err);
 	err = abx_symbols_init();
 	if (err)
 		return err;
+
+	err = abx_check_kernel(!!abx_brs_probe());
+	if (err)
+		return err == -ENODEV ? err : set_up_failed(err);
 
 	abx_stock_files_probe();
 	abx_backend = abx_lbr_probe() ?: abx_brs_probe();

@@ -111,19 +111,13 @@
 #endif
 
 /* Tracepoint callbacks need the exact type where control flow is checked. */
-struct kvm_vcpu;
-
 #ifdef HAVE_SWITCH_PREV_STATE
 #define ABX_SWITCH_ARGS(...)	__VA_ARGS__, unsigned int prev_state
 #else
 #define ABX_SWITCH_ARGS(...)	__VA_ARGS__
 #endif
 
-#ifdef HAVE_PLAIN_VCPU_RUN
-#define ABX_KVM_ENTRY_ARGS(...)	__VA_ARGS__
-#else
-#define ABX_KVM_ENTRY_ARGS(...)	__VA_ARGS__, bool force_immediate_exit
-#endif
+#define abx_module_tracepoint(module, i)	tracepoint_ptr_deref(&(module)->tracepoints_ptrs[i])
 
 /*
  * Without PMU contexts a task has two contexts, for hardware and software

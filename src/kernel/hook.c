@@ -2,46 +2,54 @@
 
 #include <linux/module.h>
 
+#include "kernel/compat.h"
 #include "kernel/hook.h"
 
 struct search {
-	struct abx_hook *hook;
-	int err;
+	const char *name;
+	struct tracepoint *found;
 };
 
-static void attach_if_named(struct tracepoint *tracepoint, void *data)
+static void note_if_named(struct tracepoint *tracepoint, void *data)
 {
 	struct search *search = data;
-	struct abx_hook *hook = search->hook;
 
-	if (hook->attached || strcmp(tracepoint->name, hook->name))
-		return;
-	search->err = tracepoint_probe_register(tracepoint, hook->callback, NULL);
-	if (!search->err)
+	if (!search->found && !strcmp(tracepoint->name, search->name))
+		search->found = tracepoint;
+}
+
+/* Search @module, or with NULL the kernel image. Return: NULL if there is no such name. */
+struct tracepoint *abx_tracepoint_find(const char *name, struct module *module)
+{
+	struct search search = { name };
+	unsigned int i;
+
+	if (!module)
+		for_each_kernel_tracepoint(note_if_named, &search);
+	for (i = 0; module && i < module->num_tracepoints; i++)
+		note_if_named(abx_module_tracepoint(module, i), &search);
+	return search.found;
+}
+
+/* If @tracepoint belongs to a module, the caller must detach before that module goes. */
+int abx_hook_attach_to(struct abx_hook *hook, struct tracepoint *tracepoint)
+{
+	int err = tracepoint_probe_register(tracepoint, hook->callback, NULL);
+
+	if (!err)
 		hook->attached = tracepoint;
+	return err;
 }
 
 /* Return: -ENOENT if the kernel image has no such tracepoint. */
 int abx_hook_attach(struct abx_hook *hook)
 {
-	struct search search = { hook, -ENOENT };
+	struct tracepoint *tracepoint = abx_tracepoint_find(hook->name, NULL);
 
-	for_each_kernel_tracepoint(attach_if_named, &search);
-	return search.err;
+	return tracepoint ? abx_hook_attach_to(hook, tracepoint) : -ENOENT;
 }
 
-/* The same for a module's tracepoint. Detach before @module goes. */
-int abx_hook_attach_in(struct abx_hook *hook, struct module *module)
-{
-	struct search search = { hook, -ENOENT };
-	unsigned int i;
-
-	for (i = 0; i < module->num_tracepoints; i++)
-		attach_if_named(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]), &search);
-	return search.err;
-}
-
-/* The callback may still be running afterwards; unloading waits for it. */
+/* The callback may still be running when this returns. abx_hooks_exit() waits for it. */
 void abx_hook_detach(struct abx_hook *hook)
 {
 	if (hook->attached)

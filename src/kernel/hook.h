@@ -11,8 +11,9 @@ struct abx_hook {
 	struct tracepoint *attached;
 };
 
+struct tracepoint *abx_tracepoint_find(const char *name, struct module *module);
+int abx_hook_attach_to(struct abx_hook *hook, struct tracepoint *tracepoint);
 int abx_hook_attach(struct abx_hook *hook);
-int abx_hook_attach_in(struct abx_hook *hook, struct module *module);
 void abx_hook_detach(struct abx_hook *hook);
 
 #endif

@@ -27,7 +27,7 @@ static int bind(struct static_call_key *key, void *trampoline, const char *name)
 	void *function = abx_lookup(name);
 
 	if (!function)
-		return abx_refuse(-ENOENT, "this kernel has no function %s; use one from 5.10 to 7.3",
+		return abx_refuse(-ENOENT, "this kernel has no function %s; use one that the manual lists",
 				  name);
 	__static_call_update(key, trampoline, function);
 	return 0;

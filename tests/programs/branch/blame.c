@@ -59,9 +59,9 @@ static struct shares profile(struct perf_event_attr attr, unsigned long rounds)
 	require(!ring_open(&ring, &attr, 0, -1, -1, 512) && !event_enable(ring.fd), "sample");
 	if (attr.exclude_kernel)
 		run_blame(rounds);
-	for (unsigned long round = 0; !attr.exclude_kernel && round < rounds / 2; round++) {
-		run_blame(1);
-		spin(below(8));
+	for (unsigned long round = 0; !attr.exclude_kernel && round < rounds / 4; round++) {
+		run_blame(1 + below(3));
+		spin(below(60));
 		getppid();
 	}
 	event_disable(ring.fd);
