@@ -13,7 +13,8 @@ $(foreach part,BRS LBR IBS,$(if $(filter y n,$(CONFIG_AMD_BRS_EXT_$(part))),, \
 in = $(addprefix $(1)/,$(2))
 
 parts-y := main power \
-	$(call in,pmu,pmu open adopt parameter precise group wrappers sysfs stock_files) \
+	$(call in,pmu,pmu open adopt parameter precise group wrappers) \
+	$(call in,pmu,sysfs stock_files holders timing) \
 	$(call in,branch,sampler sampler_carrier branch_sample needs turns rewind text) \
 	$(call in,branch,branch coexist hooks guest) \
 	$(call in,event,carrier sample wait tally) \

@@ -10,7 +10,6 @@
 #include "lib/event.h"
 #include "machine.h"
 
-#define PMUS "/sys/bus/event_source/devices/"
 #define BIT(n) (1U << (n))
 
 /* A normal user's PATH often lacks the sbin folders. */
@@ -129,7 +128,7 @@ static void examine_kernel(struct kernel_facts *kernel)
 	const char *lockdown = contents("/sys/kernel/security/lockdown");
 	char headers[PATH_MAX];
 
-	kernel->wants_signature = (*lockdown && !strstr(lockdown, "[none]")) ||
+	kernel->needs_signature = (*lockdown && !strstr(lockdown, "[none]")) ||
 				  *contents("/sys/module/module/parameters/sig_enforce") == 'Y';
 	uname(&kernel->name);
 	snprintf(headers, sizeof(headers), "/lib/modules/%s/build/Makefile", kernel->name.release);
@@ -159,8 +158,34 @@ static bool kernel_lacks_key(const char *signer)
 	return visible && !found;
 }
 
+static void find_holders(struct module_facts *module)
+{
+	FILE *list = fopen(PMUS MODULE "/holders", "r");
+	char text[128];
+
+	if (!list)
+		return;
+	module->nr_holders = 0;
+	while (module->nr_holders < MAX_HOLDERS && fgets(text, sizeof(text), list)) {
+		struct holder *holder = &module->holders[module->nr_holders];
+
+		/* A name may be empty, or start with a space. */
+		module->nr_holders += sscanf(text, "%15s %7s %d%*c%15[^\n]", holder->unit,
+					     holder->driver, &holder->pid, holder->name) >= 3;
+	}
+	fclose(list);
+}
+
+static enum adopt read_adopt(void)
+{
+	const char *value = contents(ADOPT);
+
+	return !strcmp(value, "all") ? ADOPT_ALL : *value == 'Y' ? ADOPT_REFUSED : ADOPT_NONE;
+}
+
 static void examine_module(struct module_facts *module)
 {
+	module->nr_holders = -1;
 	module->loaded = exists(PMUS MODULE);
 	if (!module->loaded) {
 		module->registered = exists("/var/lib/dkms/" PACKAGE "/" VERSION "/source");
@@ -177,7 +202,18 @@ static void examine_module(struct module_facts *module)
 	module->marker = !strcmp(contents(PMUS MODULE "/caps/lbr_reset"), "marker");
 	module->ibs = number(PMUS MODULE "/caps/ibs") & BIT(2);
 	module->ibs_fetch = number(PMUS MODULE "/caps/ibs") & BIT(1);
-	module->adopts = *contents("/sys/module/" MODULE "/parameters/adopt") == 'Y';
+	module->adopt = read_adopt();
+	find_holders(module);
+}
+
+/* os-release(5) is made to be read by a shell. Derivatives name their parents in ID_LIKE. */
+static enum distribution find_distribution(void)
+{
+	const char *names = output("exec 2>/dev/null; . /etc/os-release; echo \"$ID $ID_LIKE\"");
+
+	if (strstr(names, "ubuntu"))
+		return UBUNTU;
+	return strstr(names, "rhel") || strstr(names, "fedora") ? RHEL : DEBIAN;
 }
 
 /* Trying covers the sysctl, capabilities, security modules and seccomp alike. */
@@ -203,6 +239,7 @@ void machine_examine(struct machine *m)
 	examine_kernel(&m->kernel);
 	examine_module(&m->module);
 	m->reach = find_reach();
+	m->distribution = find_distribution();
 	if (sscanf(output("perf --version 2>/dev/null"), "perf version %u.%u",
 		   &m->perf_major, &m->perf_minor) != 2)
 		m->perf_major = 0;

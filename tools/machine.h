@@ -8,6 +8,8 @@
 
 #define MODULE	"amd_brs_ext"
 #define PACKAGE	"amd-brs-ext"
+#define PMUS	"/sys/bus/event_source/devices/"
+#define ADOPT	"/sys/module/" MODULE "/parameters/adopt"
 
 /* The most that perf_event_open lets this process watch. Each includes those before it. */
 enum reach {
@@ -15,6 +17,19 @@ enum reach {
 	REACH_OWN_TASKS,
 	REACH_KERNEL,
 	REACH_ALL_CPUS,
+};
+
+/* Whose package names and paths apply. */
+enum distribution { DEBIAN, UBUNTU, RHEL };
+
+enum adopt { ADOPT_NONE, ADOPT_REFUSED, ADOPT_ALL };
+
+#define MAX_HOLDERS 64
+
+/* A process whose event is on the hardware. The pid is 0 for the kernel itself. */
+struct holder {
+	char unit[16], driver[8], name[16];
+	int pid;
 };
 
 struct cpu_facts {
@@ -31,7 +46,7 @@ struct kernel_facts {
 	bool ibs;		/* its own driver found IBS usable */
 	bool ibs_complete;	/* ... and has a user-only mode and safe periods */
 	bool headers;
-	bool wants_signature;
+	bool needs_signature;
 	int paranoid;
 };
 
@@ -44,8 +59,11 @@ struct module_facts {
 
 	/* Once loaded: */
 	unsigned int type, depth;
-	bool brs, lbr, ibs, ibs_fetch, adopts;
+	bool brs, lbr, ibs, ibs_fetch;
+	enum adopt adopt;
 	bool marker;		/* LBR is reset by a marker, not by a full wipe */
+	int nr_holders;		/* -1 if the caller may not see them */
+	struct holder holders[MAX_HOLDERS];
 };
 
 struct machine {
@@ -53,6 +71,7 @@ struct machine {
 	struct kernel_facts kernel;
 	struct module_facts module;
 	enum reach reach;
+	enum distribution distribution;
 	unsigned int perf_major, perf_minor;	/* 0 without a working perf */
 };
 

@@ -1,46 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cli.h"
+#include "cost.h"
+#include "selftest.h"
+#include "status.h"
 
 static const char help[] =
-	"Usage: amd-brs-ext status | selftest | --help | --version\n"
+	"Usage: amd-brs-ext status [--json] | selftest [--json] [--all-cpus] | cost\n"
+	"       amd-brs-ext --help | --version\n"
 	"\n"
 	"  status     say what this machine allows, what the amd_brs_ext module adds\n"
-	"             here, and the next command to type\n"
-	"  selftest   check the loaded module against this CPU; takes a few seconds\n"
+	"             here, who holds the hardware, and the next command to type\n"
+	"  selftest   check the loaded module on one CPU of each socket, or on all\n"
+	"  cost       time a sample, a switch and each kind of register access\n"
 	"\n"
 	"Exit status:\n"
-	"  0  ready to record, or no check failed\n"
+	"  0  ready to record, no check failed, or all was timed\n"
 	"  1  a step is needed first, and the last line names it\n"
 	"  2  bad usage\n"
 	"  3  the module adds nothing on this machine (status)\n"
 	"  4  a check failed (selftest)\n";
-
-void line(const char *label, const char *format, ...)
-{
-	va_list args;
-
-	printf("%-13s", label);
-	va_start(args, format);
-	vprintf(format, args);
-	va_end(args);
-	putchar('\n');
-	/* What selftest printed before a machine locks up is the bug report. */
-	fflush(stdout);
-}
-
-void identify(const struct machine *m)
-{
-	const struct cpu_facts *cpu = &m->cpu;
-
-	line("CPU:", "%s (family %Xh, model %02Xh, stepping %u%s%s)", cpu->brand, cpu->family,
-	     cpu->model, cpu->stepping, *cpu->microcode ? ", microcode " : "", cpu->microcode);
-	line("Kernel:", "%s, %s", m->kernel.name.release,
-	     cpu->virtual ? "in a virtual machine" : "on bare metal");
-}
 
 static enum exit_status misused(const char *problem, const char *word)
 {
@@ -50,7 +30,7 @@ static enum exit_status misused(const char *problem, const char *word)
 
 int main(int argc, char **argv)
 {
-	enum exit_status (*command)(const struct machine *m);
+	bool is_status, is_selftest, json = false, all_cpus = false;
 	struct machine machine;
 
 	if (argc < 2) {
@@ -68,15 +48,21 @@ int main(int argc, char **argv)
 		}
 	}
 
-	if (!strcmp(argv[1], "status"))
-		command = status;
-	else if (!strcmp(argv[1], "selftest"))
-		command = selftest;
-	else
+	is_status = !strcmp(argv[1], "status");
+	is_selftest = !strcmp(argv[1], "selftest");
+	if (!is_status && !is_selftest && strcmp(argv[1], "cost"))
 		return misused("unknown command", argv[1]);
-	if (argc > 2)
-		return misused("unexpected argument", argv[2]);
+	for (int i = 2; i < argc; i++) {
+		if (!strcmp(argv[i], "--json") && (is_status || is_selftest))
+			json = true;
+		else if (!strcmp(argv[i], "--all-cpus") && is_selftest)
+			all_cpus = true;
+		else
+			return misused("unexpected argument", argv[i]);
+	}
 
 	machine_examine(&machine);
-	return command(&machine);
+	if (is_status)
+		return json ? status_in_json(&machine) : status(&machine);
+	return is_selftest ? selftest(&machine, all_cpus, json) : cost(&machine);
 }

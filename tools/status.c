@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Puts the machine's facts into words and picks the next command. */
-#include <stddef.h>
+/* Puts the machine's facts and the advice into words. */
+#include <string.h>
 
-#include "cli.h"
+#include "advice.h"
+#include "report.h"
+#include "status.h"
 
 static bool is_zen3(const struct cpu_facts *cpu)
 {
@@ -42,16 +44,6 @@ static const char *ibs_hardware(const struct machine *m)
 	return "none: look for an IBS option in the BIOS";
 }
 
-static bool can_sample_branches(const struct machine *m)
-{
-	return (m->cpu.brs || m->cpu.lbr) && m->kernel.counters;
-}
-
-static bool improves_ibs(const struct machine *m)
-{
-	return m->cpu.amd && m->kernel.ibs && !m->kernel.ibs_complete;
-}
-
 static void describe_gain(const struct machine *m)
 {
 	const char *label = "Module adds:";
@@ -62,7 +54,7 @@ static void describe_gain(const struct machine *m)
 		else if (m->cpu.brs)
 			line(label, "frequency mode, any trigger event and filters for BRS");
 		else
-			line(label, "keep_history and snapshots; perf record -b works without it");
+			line(label, "lower cost, keep_history and fatal_signals; perf record -b works without it");
 		label = "";
 	}
 	if (improves_ibs(m))
@@ -77,11 +69,6 @@ static void describe_gain(const struct machine *m)
 		line(label, "nothing: it needs BRS, LBRv2 or IBS");
 }
 
-static bool signature_refused(const struct machine *m)
-{
-	return m->kernel.wants_signature && (!*m->module.signer || m->module.signer_unknown);
-}
-
 static void describe_module(const struct machine *m)
 {
 	const struct module_facts *module = &m->module;
@@ -91,11 +78,11 @@ static void describe_module(const struct machine *m)
 		line(label, "loaded, with %s and %s%s",
 		     module->brs ? "BRS" : module->lbr ? "LBRv2" : "no branch sampling",
 		     module->ibs ? "IBS" : "no IBS",
-		     module->adopts ? "" : "; adopt is off, so name its events");
+		     module->adopt ? "" : "; adopt is off, so name its events");
 	else if (!module->installed)
 		line(label, "not installed for this kernel%s",
 		     m->kernel.headers ? "" : ", whose headers are missing");
-	else if (!m->kernel.wants_signature)
+	else if (!m->kernel.needs_signature)
 		line(label, "installed, not loaded");
 	else if (!*module->signer)
 		line(label, "installed but unsigned, and this kernel loads only signed modules");
@@ -122,77 +109,65 @@ static void describe_access(const struct machine *m)
 		return;
 	}
 	line("perf:", "version %u.%u", m->perf_major, m->perf_minor);
-	if (m->perf_major < 5 || (m->perf_major == 5 && m->perf_minor <= 10)) {
+	/* RHEL numbers its perf like its kernel, though it is far newer. */
+	if (m->distribution != RHEL &&
+	    (m->perf_major < 5 || (m->perf_major == 5 && m->perf_minor <= 10))) {
 		line("", "its perf script can crash or misprint on events named " MODULE "/.../;");
 		line("", "use perf report, plain perf record -b or a newer perf for those");
 	}
 }
 
-/* What must happen before the module can record, or NULL. */
-static const char *missing_step(const struct machine *m)
+static void describe_driver(const struct machine *m)
 {
-	const struct module_facts *module = &m->module;
+	static const char * const drivers[] = {
+		[DRIVER_NONE] = "is refused",
+		[DRIVER_KERNEL] = "reaches the kernel's own driver",
+		[DRIVER_MODULE] = "reaches the module",
+	};
 
-	if (!module->loaded) {
-		if (!module->installed && !m->kernel.headers)
-			return "sudo apt install linux-headers-$(uname -r)";
-		if (!module->installed && module->registered)
-			return "sudo dkms install " PACKAGE "/" VERSION;
-		if (!module->installed)
-			return "sudo make install  # in the module's source folder";
-		if (!signature_refused(m))
-			return "sudo modprobe " MODULE;
-		if (*module->signer)
-			return "sudo mokutil --import /var/lib/dkms/mok.pub  # then reboot";
-		return "man " PACKAGE "  # SECURE BOOT says how to have DKMS sign it";
+	if (!can_sample_branches(m))
+		return;
+	line("Driver:", "a plain perf record -b %s", drivers[plain_driver(m)]);
+	if (!adopt_all_helps(m))
+		return;
+	line("", "with adopt=all the module would serve what the kernel's driver serves now:");
+	line("", "echo all | sudo tee " ADOPT);
+}
+
+static void describe_holders(const struct module_facts *module)
+{
+	const char *label = "In use by:";
+
+	if (module->nr_holders < 0)
+		line(label, "unknown; %s", module->loaded ? "only root may see that" :
+							    "the module can tell once it is loaded");
+	else if (!module->nr_holders)
+		line(label, "nobody");
+	for (int i = 0; i < module->nr_holders; i++) {
+		const struct holder *holder = &module->holders[i];
+
+		line(i ? "" : label, "%s[%d] holds %s through %s", holder->name, holder->pid,
+		     strcmp(holder->unit, "branches") ? holder->unit : "the branch hardware",
+		     strcmp(holder->driver, "module") ? "the kernel's driver" : "the module");
 	}
-	if (!m->perf_major)
-		return "sudo apt install linux-perf";
-	if (m->reach == REACH_NOTHING && m->kernel.paranoid > 2)
-		return "sudo sysctl kernel.perf_event_paranoid=2";
-	if (m->reach == REACH_NOTHING)
-		return "sudo " PACKAGE " status  # a container or a policy blocks perf events";
-	return NULL;
-}
-
-static const char *first_recording(const struct machine *m)
-{
-	bool user_only = m->reach == REACH_OWN_TASKS;
-
-	if (!m->module.brs && !m->module.lbr)
-		return "perf record -d -W -e " MODULE "/ibs_op_cycles/u -- COMMAND";
-	if (!m->module.adopts)
-		return "perf record -j any,u -e " MODULE "/taken_branches/u -- COMMAND";
-	return user_only ? "perf record -j any,u -e cycles:u -- COMMAND" :
-			   "perf record -b -- COMMAND";
-}
-
-static const char *without_module(const struct machine *m)
-{
-	if (m->kernel.branches)
-		return "perf record -b -- COMMAND  # the kernel's own driver";
-	if (m->kernel.ibs)
-		return "perf record -d -W -e ibs_op/swfilt=1/u -- COMMAND";
-	if (m->cpu.virtual)
-		return PACKAGE " status  # on the host, or on a bare-metal instance";
-	return "perf record -- COMMAND  # a profile without branch records";
 }
 
 enum exit_status status(const struct machine *m)
 {
-	const char *step = missing_step(m);
+	struct advice advice = advise(m);
 
 	identify(m);
 	line("Branches:", "%s", branch_hardware(&m->cpu));
 	line("IBS:", "%s", ibs_hardware(m));
 	describe_gain(m);
 	describe_module(m);
+	describe_driver(m);
+	describe_holders(&m->module);
 	describe_access(m);
-
-	if (!can_sample_branches(m) && !improves_ibs(m)) {
-		line("Next:", "%s", without_module(m));
-		return EXIT_ADDS_NOTHING;
-	}
-	line("Next:", "%s", step ?: first_recording(m));
-	return step ? EXIT_STEP_NEEDED : EXIT_OK;
+	if (advice.chains)
+		line("Chains:", "%s", advice.chains);
+	if (advice.bolt)
+		line("BOLT:", "%s", advice.bolt);
+	line("Next:", "%s", advice.next);
+	return advice.status;
 }

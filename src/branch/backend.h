@@ -25,6 +25,7 @@ struct abx_backend {
 	const char *name;
 	unsigned int depth;
 	unsigned int min_period;
+	u64 control_off;	/* The value of the control register that stops it. */
 	bool follows_counter;	/* It records the branches after an overflow of counter 0. */
 	bool fuses;		/* The source of a record may be one instruction early. */
 	bool samples_kernel;	/* Kernel branches survive until the PMI handler reads them. */

@@ -120,6 +120,7 @@ static const struct abx_backend backend = {
 	.name		= "brs",
 	.depth		= DEPTH,
 	.min_period	= DEPTH + 1,
+	.control_off	= CONTROL_ONES,
 	.follows_counter = true,
 	.samples_kernel	= true,
 	.attach		= abx_brs_idle_attach,

@@ -5,8 +5,10 @@
 #include "branch/lbr.h"
 #include "ibs/ibs.h"
 #include "kernel/compat.h"
+#include "pmu/holders.h"
 #include "pmu/stock_files.h"
 #include "pmu/sysfs.h"
+#include "pmu/timing.h"
 
 /* What the CPU must have for a name to be shown. */
 enum need { ALWAYS, LBR, IBS_OP, IBS_UOPS, IBS_FETCH, IBS_L3MISS, IBS_LDLAT, IBS_STRMST,
@@ -124,6 +126,30 @@ static umode_t cap_mode(struct kobject *kobj, struct attribute *attr, int index)
 	return attr != &dev_attr_lbr_reset.attr || abx_records_always() ? attr->mode : 0;
 }
 
+static ssize_t holders_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return abx_holders_show(page);
+}
+
+static ssize_t access_ns_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return abx_timing_show(page);
+}
+
+/* Only root may read these. They are not in caps, all of which perf reads at every start. */
+static struct device_attribute dev_attr_holders = __ATTR(holders, 0400, holders_show, NULL);
+static struct device_attribute dev_attr_access_ns = __ATTR(access_ns, 0400, access_ns_show, NULL);
+
+static struct attribute *reports[] = {
+	&dev_attr_holders.attr,
+	&dev_attr_access_ns.attr,
+	NULL
+};
+
+static const struct attribute_group reports_group = {
+	.attrs = reports,
+};
+
 static const struct attribute_group format_group = {
 	.name = "format",
 	.attrs = formats,
@@ -142,10 +168,11 @@ static const struct attribute_group caps_group = {
 	.is_visible = cap_mode,
 };
 
-/* No cpus or cpumask file: perf would take us for a core or an uncore PMU. */
+/* There is no cpus or cpumask file, with which perf would take us for a core or uncore PMU. */
 const struct attribute_group *abx_sysfs_groups[] = {
 	&format_group,
 	&events_group,
 	&caps_group,
+	&reports_group,
 	NULL
 };

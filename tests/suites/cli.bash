@@ -42,3 +42,37 @@ covering()
 	umount "$path"
 	return $status
 }
+
+# holds STATUS EXPRESSION -- COMMAND...: it exits with STATUS and prints JSON, of which the
+# Perl expression is true if $j is the value.
+holds()
+{
+	local output status=0
+
+	output=$("${@:4}") || status=$?
+	((status == $1)) && perl -MJSON::PP -0777 -ne "\$j = decode_json(\$_); exit !($2)" <<<"$output" &&
+		return
+	printf '#   %s\n' "status $status" "${output//$'\n'/ }"
+	return 1
+}
+
+# with_switch NAME VALUE COMMAND...: run it with that switch of the model set.
+with_switch()
+{
+	local status=0
+
+	model set "$1" "$2" || return 125
+	"${@:3}" || status=$?
+	model reset
+	return $status
+}
+
+# on_distribution 'ID PARENT' COMMAND...
+on_distribution()
+{
+	local file
+
+	file=$(mktemp)
+	printf 'ID=%s\nID_LIKE="%s"\n' "${1% *}" "${1#* }" >"$file"
+	covering /etc/os-release "$file" "${@:2}"
+}

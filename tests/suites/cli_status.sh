@@ -36,6 +36,10 @@ check "no headers: install them" says 1 '^Module: +not installed.*headers' \
 	'^Next: +sudo apt install linux-headers-' -- hiding "$modules" "${status[@]}"
 mkdir -p bare/build "dkms/amd-brs-ext/$version/source"
 touch bare/build/Makefile
+for words in 'ubuntu debian:apt install linux-headers-' 'almalinux rhel:dnf install kernel-devel-'; do
+	check "so it says on ${words%% *}" says 1 "^Next: +sudo ${words#*:}" -- \
+		on_distribution "${words%:*}" hiding "$modules" "${status[@]}"
+done
 check "no module: install it" says 1 '^Module: +not installed for this kernel$' \
 	'^Next: +sudo make install' -- covering "$modules" bare "${status[@]}"
 check "no module for this kernel: have DKMS build it" \
@@ -56,6 +60,10 @@ check "a normal user is ready for user mode" \
 check "the command suggested to that user works" follows_advice as_user
 check "no perf: install it" \
 	says 1 '^Next: +sudo apt install linux-perf' -- hiding /usr/bin/perf "${status[@]}"
+for words in 'ubuntu debian:apt install linux-tools-' 'rocky rhel:dnf install perf$'; do
+	check "so it says on ${words%% *}" says 1 "^Next: +sudo ${words#*:}" -- \
+		on_distribution "${words%:*}" hiding /usr/bin/perf "${status[@]}"
+done
 
 if [[ $KERNEL == 5.10 ]]; then
 	check "perf 5.10's script bug is explained" says 0 'perf script can crash' -- "${status[@]}"

@@ -46,11 +46,9 @@ gives_profile()
 # is_denied SCOPE OPTION...: a software event is denied too, so no PMU has had a say.
 is_denied()
 {
-	local log
+	local record=(perf record -N -B --no-bpf-event -o perf.data)
 
-	! in_scope "$1" as_user "${@:2}" 2>/dev/null &&
-		log=$(in_scope "$1" as_user "${@:2}" -vv -e cpu-clock 2>&1; :) &&
-		grep -Eq 'error -13|paranoid' <<<"$log"
+	in_scope "$1" as_user "${@:2}" -e cpu-clock 2>&1 | grep -q perf_event_paranoid
 }
 
 # advised: the options that status suggests to a normal user.
@@ -59,28 +57,30 @@ advised() { as_user amd-brs-ext status | sed -n "s/^$1 *perf record \(.*\) -- CO
 # for_user SCOPE OPTION...
 for_user()
 {
-	local label=Next:
+	local label=Next: advice
 
-	if ! is_denied "$@"; then
-		gives_profile "$1" as_user "${@:2}"
-	elif [[ $1 != -[aCG] ]]; then
-		[[ $1 != -g ]] || label=Chains:
-		echo "# the kernel denies it; status advises $(advised $label)"
-		# shellcheck disable=SC2046 # a list of options
-		gives_profile "$1" as_user $(advised $label)
-	fi
+	gives_profile "$1" as_user "${@:2}" 2>/dev/null && return
+	# A profile that was made and is wrong has no excuse.
+	[[ ! -s perf.data ]] && is_denied "$@" || return
+	# No line gives a normal user a whole CPU.
+	[[ $1 != -[aCG] ]] || return 0
+	[[ $1 != -g ]] || label=Chains:
+	read -ra advice < <(advised $label)
+	echo "# the kernel denies it; status advises ${advice[*]}"
+	gives_profile "$1" as_user "${advice[@]}"
 }
 
 # Branches are all that perf top -b lists.
 top_shows_workload()
 {
-	local subject
+	local try
 
-	known_edges run a 1000000000 &
-	subject=$!
-	{ sleep 2.5; echo q; } | timeout 60 perf top --stdio -d 1 -F 1000 "$@" >top 2>&1
-	kill $subject
-	wait
+	rm -f top
+	for ((try = 0; try < 40; try++)); do
+		! grep -Eqs '%.*laps_a' top || break
+		"${workload[@]}"
+		sleep 0.3
+	done | { cat; echo q; } | stdbuf -oL perf top --stdio -d 1 -K "$@" >top 2>&1
 	grep -Eq '%.*laps_a' top || { tail top; false; }
 }
 

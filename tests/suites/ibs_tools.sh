@@ -50,7 +50,7 @@ opened()
 	done
 	records as_user -- true && perf evlist -f -v
 	# perf top shows what it asks for, and the last request is the one that worked.
-	timeout 60 perf top --stdio -vv <<<q 2>&1 | grep -a precise_ip | uniq
+	timeout -s KILL 60 perf top --stdio -vv 2>&1 | sed -n '/precise_ip/p; /mmap size/q' | uniq
 }
 
 opened >before
@@ -68,7 +68,8 @@ for as in '' as_user; do
 		check "${who:-root}: perf annotate --data-type" \
 			prints 'Annotate type' $as perf annotate --stdio --data-type
 done
-check "a period in config" finds_loop as_user -e ibs_op/config=0x500,period=0/u
+records as_user -e ibs_op/config=0x500,period=0/u -- table_reader
+check "a period in config is honoured" between 300 "$(perf script -f -F ip | wc -l)" 500
 [[ $CPU == zen3 ]] || check "l3missonly" finds_loop as_user -c 2000 -e ibs_op/l3missonly=1/u
 [[ $CPU != zen[56] ]] || check "ldlat" finds_loop as_user -c 2000 -e ibs_op/ldlat=128/u
 ((perf_version >= 601)) || exit 0

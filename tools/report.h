@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef CLI_H
-#define CLI_H
+/* What the commands print in common, and how they exit. */
+#ifndef REPORT_H
+#define REPORT_H
 
 #include "machine.h"
 
@@ -16,10 +17,8 @@ enum exit_status {
 /* Print one line of a report: a label, then a sentence. */
 void line(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Print the lines that say which CPU and kernel this is. */
+/* Say which CPU and kernel this is, in lines or in the first members of a JSON object. */
 void identify(const struct machine *m);
-
-enum exit_status status(const struct machine *m);
-enum exit_status selftest(const struct machine *m);
+void identify_in_json(const struct machine *m);
 
 #endif
