@@ -7,14 +7,14 @@
 
 #include "decode/record.h"
 
-/* What an event needs from the hardware: a bit for each enum abx_branch, and these. */
+/* The flags that say what an event needs. The low bits are one for each enum abx_branch. */
 #define ABX_NEED_USER		BIT(16)
 #define ABX_NEED_KERNEL		BIT(17)
-#define ABX_NEED_PMI		BIT(18)	/* It reads the stack at a counter's overflow. */
+#define ABX_NEED_PMI		BIT(18)	/* The event reads the stack at an overflow. */
 #define ABX_NEED_HISTORY	BIT(19)
-#define ABX_NEED_ALL_TASKS	BIT(20)	/* It stays on the CPU across a context switch. */
-#define ABX_NEED_UNBROKEN	BIT(21)	/* It may see no record from before the last stop. */
-#define ABX_NEED_FAULTS		BIT(22)	/* It reads the stack when a fault has become a signal. */
+#define ABX_NEED_ALL_TASKS	BIT(20)	/* The event stays on the CPU across a switch. */
+#define ABX_NEED_UNBROKEN	BIT(21)	/* The event may see no record from before a stop. */
+#define ABX_NEED_FAULTS		BIT(22)	/* The event reads the stack at a fatal signal. */
 
 /*
  * The operations work on the local CPU, with interrupts off. Those marked NMI may
@@ -25,12 +25,12 @@ struct abx_backend {
 	const char *name;
 	unsigned int depth;
 	unsigned int min_period;
-	u64 control_off;	/* The value of the control register that stops it. */
-	bool follows_counter;	/* It records the branches after an overflow of counter 0. */
-	bool fuses;		/* The source of a record may be one instruction early. */
+	u64 control_off;	/* The control register's value that stops the hardware. */
+	bool follows_counter;	/* The hardware records after an overflow of counter 0. */
+	bool from_may_be_early;	/* A record may name the compare that is fused with its jump. */
 	bool samples_kernel;	/* Kernel branches survive until the PMI handler reads them. */
 
-	/* Hook what the back end must hear of. detach also follows a failed attach. */
+	/* Attach the back end's own hooks. The caller also detaches after a failed attach. */
 	int (*attach)(void);
 	void (*detach)(void);
 
@@ -41,7 +41,8 @@ struct abx_backend {
 	void (*release)(void);
 
 	/*
-	 * NMI. Fill in the records, and unless the hardware fuses, mark them untyped.
+	 * NMI. Fill in the records. Unless from_may_be_early is set, the caller may skip
+	 * abx_text_classify(), so the back end must also mark them untyped.
 	 * @regs are those that the NMI interrupted.
 	 * Return: their number, or an error that asks for a restart. The error is
 	 * -ENODATA if this has never worked on this machine, and -ESTALE otherwise.
@@ -49,14 +50,20 @@ struct abx_backend {
 	int (*read)(struct abx_stack *stack, bool with_history, struct pt_regs *regs);
 	/* NMI. Log the cure for -ENODATA. */
 	void (*explain_no_data)(void);
-	/* NMI, optional. The last handler of every NMI, whoever's it was. It claims none. */
+	/* NMI, optional. This runs last in every NMI, whatever its cause, and claims none. */
 	int (*after_nmi)(unsigned int type, struct pt_regs *regs);
 
 	/* LBR. Empty the stack while recording goes on. */
 	void (*reset)(void);
-	/* LBR, NMI. Turn recording on again if others turned it off, with @gap missing. */
+	/*
+	 * LBR, NMI. Turn recording on again if a debug exception or a snapshot has turned
+	 * it off. @gap says that kernel code has run unrecorded in between.
+	 */
 	void (*revive)(bool gap);
-	/* LBR. Between stop and start. restore returns whether the stack is intact. */
+	/*
+	 * LBR. Save a task's records after stop, and bring them back before start. restore
+	 * returns true if the hardware still holds them; branch.h explains @generation.
+	 */
 	void (*save)(struct task_struct *task, u64 generation);
 	bool (*restore)(struct task_struct *task, u64 generation);
 

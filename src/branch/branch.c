@@ -7,16 +7,17 @@
 #include "kernel/cpu_pmu.h"
 #include "kernel/perf_core.h"
 
+/* No saved history has this generation; see branch.h. */
 #define NO_GENERATION	0
 
-/* This many samples without data are no accident. */
+/* After this many samples without data, the hardware is taken to be at fault. */
 #define NO_DATA_LIMIT	32
 
 const struct abx_backend *abx_backend __ro_after_init;
 
 DEFINE_PER_CPU(struct abx_branch_cpu, abx_branch_cpu);
 
-/* What runs at every switch or sample is called directly. */
+/* The operations that run at every switch or sample avoid the cost of an indirect call. */
 DEFINE_STATIC_CALL_NULL(abx_backend_read, *abx_backend->read);
 DEFINE_STATIC_CALL_NULL(abx_backend_start, *abx_backend->start);
 DEFINE_STATIC_CALL_NULL(abx_backend_stop, *abx_backend->stop);
@@ -76,6 +77,8 @@ void abx_branch_add(struct perf_event *event)
 	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
 
 	lockdep_assert_irqs_disabled();
+	if (WARN_ON_ONCE(cpu->nr_users == ABX_MAX_USERS))
+		return;
 	cpu->users[cpu->nr_users++] = event;
 	cpu->paused &= ~(ABX_PAUSE_LEAVING | ABX_PAUSE_GUEST);
 	set_needs(cpu, cpu->needs | abx_request_of(event)->needs);
@@ -134,7 +137,7 @@ void abx_branch_yield(enum abx_pause reason)
 	release(cpu);
 }
 
-/* The same when the kernel is dying, so with no lock and no history. */
+/* Yield when the kernel is dying. Saving history would take a lock, so that is left out. */
 void abx_branch_crash(void)
 {
 	raw_cpu_ptr(&abx_branch_cpu)->needs &= ~ABX_NEED_HISTORY;
@@ -172,7 +175,7 @@ void abx_branch_switch(struct task_struct *prev, struct task_struct *next)
 	}
 }
 
-/* The hooks have just been attached, or the CPU has come up: forget what they last said. */
+/* The hooks have just been attached or the CPU has come up, so their old state is stale. */
 void abx_branch_begin(void)
 {
 	struct abx_branch_cpu *cpu = this_cpu_ptr(&abx_branch_cpu);
@@ -183,7 +186,10 @@ void abx_branch_begin(void)
 	cpu->mixed = true;
 }
 
-/* Interrupts were enabled, so no snapshot is under way and no guest is being entered. */
+/*
+ * Restart the hardware after an NMI has found it amiss. An irq_work runs only where
+ * interrupts were enabled, so no snapshot is under way and no guest is being entered.
+ */
 static void repair(struct irq_work *work)
 {
 	struct abx_branch_cpu *cpu = container_of(work, struct abx_branch_cpu, repair);
@@ -200,7 +206,7 @@ static void repair(struct irq_work *work)
 	}
 }
 
-/* Return: as the back end's read. */
+/* Read the stack that the kernel's own driver keeps. Return: as the back end's read. */
 static noinline int read_foreign(struct abx_branch_cpu *cpu, struct abx_stack *stack, u32 needs)
 {
 	const struct abx_sharing *sharing = abx_backend->sharing;

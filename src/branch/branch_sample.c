@@ -13,7 +13,7 @@
 static_assert(sizeof(struct abx_record) == sizeof(struct perf_branch_entry));
 static_assert(offsetof(struct abx_stack, records) == offsetof(struct perf_branch_stack, entries));
 
-/* Only the NMI uses it. */
+/* Only the NMI uses this buffer, for one sample at a time. */
 static DEFINE_PER_CPU(struct abx_stack, sample_stack);
 
 /* A late NMI often hits the kernel, of which a user-only event must show nothing. */
@@ -52,7 +52,7 @@ static __always_inline void note_stack(struct abx_request *request)
  */
 static bool has_use_for_empty(struct perf_event *event, struct abx_request *request)
 {
-	/* It is about to be made to wait. */
+	/* The event is about to be taken off the CPU, to wait for the hardware. */
 	if (abx_coexist_keeps_out(event))
 		return false;
 	if (request->keeps_empty || abx_has_bpf(event))

@@ -41,14 +41,14 @@ static void brs_start(u32 needs, bool intact)
 	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ARM);
 }
 
-/* This lets a held NMI go. */
+/* Stopping BRS releases an NMI that it is holding back. */
 static void brs_stop(void)
 {
 	this_cpu_write(brs_cpu.armed, false);
 	abx_wrmsr(MSR_BRANCH_CONTROL, CONTROL_ONES);
 }
 
-/* Return: how many slots are filled. Ends a capture that is under way. */
+/* End a capture that is under way. Return: how many slots are filled. */
 static unsigned int end_capture(void)
 {
 	u64 control = abx_rdmsr(MSR_BRANCH_CONTROL);
@@ -103,8 +103,8 @@ static void brs_explain_no_data(void)
 }
 
 /*
- * Rearming last keeps the NMI's own branches out. A capture that nobody read
- * goes too: the next sample would take it for its own.
+ * BRS is rearmed at the very end of the NMI, which keeps the handler's branches out.
+ * A capture that nobody has read is dropped, or the next sample would take it for its own.
  */
 static int brs_after_nmi(unsigned int type, struct pt_regs *regs)
 {

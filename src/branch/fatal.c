@@ -13,7 +13,7 @@
 #include "event/tally.h"
 #include "kernel/log.h"
 
-/* Task code uses it, with interrupts off. */
+/* Task code uses this buffer with interrupts off, and the NMI never does. */
 static DEFINE_PER_CPU(struct abx_stack, fatal_stack);
 
 static int fatal_check(struct perf_event *event, struct abx_request *request)

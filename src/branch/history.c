@@ -7,17 +7,21 @@
 #include "branch/backend.h"
 #include "branch/history.h"
 
-/* Readers hold RCU or have interrupts off. The lock nests inside the scheduler's. */
+/*
+ * The histories are hashed by task. Readers hold RCU or have interrupts off, and no
+ * NMI looks here. Writers take the lock, which nests inside the scheduler's locks.
+ */
 static DEFINE_HASHTABLE(histories, 12);
 static DEFINE_RAW_SPINLOCK(histories_lock);
 
+/* The number of open events that need histories. The last one frees them all. */
 static DEFINE_MUTEX(users_lock);
 static unsigned int users;
 
 /*
  * Nothing may be allocated in the middle of a switch, so each CPU keeps one
  * history ready. The switch takes it, and the irq_work, which runs before the
- * next switch, replaces it.
+ * next switch, replaces it. The NMI touches neither.
  */
 struct spare {
 	struct abx_history *history;
@@ -51,7 +55,7 @@ struct abx_history *abx_history_find(const struct task_struct *task, enum abx_hi
 	return NULL;
 }
 
-/* Return: NULL if memory is short, and then the task starts afresh. */
+/* Find or make the task's history. Return: NULL if memory is short; its records are then lost. */
 struct abx_history *abx_history_claim(const struct task_struct *task, enum abx_history_kind kind)
 {
 	struct abx_history *history = abx_history_find(task, kind);

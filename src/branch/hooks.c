@@ -13,7 +13,7 @@
 
 static struct nmiaction last_nmi = { .name = KBUILD_MODNAME "_last" };
 
-/* Call with interrupts off, also for a CPU that comes up and so may have missed the attach. */
+/* Interrupts are off. A CPU that comes up calls this too, since it may have missed the attach. */
 void abx_hooks_begin_on_cpu(void *unused)
 {
 	abx_branch_begin();

@@ -28,7 +28,7 @@ struct lbr_cpu {
 	bool found_off;		/* A sample found the enable bit clear, and a restart is due. */
 	u64 last_stack;		/* A digest of the last sample's records. */
 
-	/* These three outlive a stop, which saves four accesses at each switch. */
+	/* These mirror the registers and outlive a stop, which saves four accesses a switch. */
 	u32 needs;		/* 0 while the registers are not ours. */
 	u32 select;
 	bool freeze;
@@ -55,7 +55,10 @@ static __always_inline void empty_stack(void)
 		abx_lbr_wipe(backend.depth);
 }
 
-/* Old overflow bits, which only a PerfMonV2 driver clears, might bar the next freeze. */
+/*
+ * A kernel without PerfMonV2 never clears the overflow bits. An old one might keep
+ * the next overflow from freezing the stack, so on such a kernel they go too.
+ */
 static void thaw(void)
 {
 	abx_wrmsr(MSR_GLOBAL_STATUS_CLEAR,
@@ -129,7 +132,7 @@ static void lbr_reset(void)
 	this_cpu_write(lbr_cpu.on, true);
 }
 
-/* The kernel's snapshot clears the freeze bit as well; a debug exception does not. */
+/* The kernel's snapshot, which leaves no @gap, also clears the freeze bit. A trap does not. */
 static void lbr_revive(bool gap)
 {
 	struct lbr_cpu *cpu = raw_cpu_ptr(&lbr_cpu);
@@ -226,7 +229,7 @@ static void lbr_explain_no_data(void)
 	abx_explain("LBR does not freeze at the overflow, so kernel branches are lost; record with -j any,u");
 }
 
-/* Any counter's overflow freezes the stack, the watchdog's too. */
+/* Any counter's overflow freezes the stack, even the watchdog's, and old kernels never thaw it. */
 static int lbr_thaw_after_nmi(unsigned int type, struct pt_regs *regs)
 {
 	if (this_cpu_read(lbr_cpu.freeze))
@@ -246,7 +249,7 @@ static void lbr_save(struct task_struct *task, u64 generation)
 	abx_tally(AMD_BRS_EXT_HISTORY_SAVES, 1);
 }
 
-/* No register is written back: the records are stitched under the new ones. */
+/* No register is written back. read_with_history() appends the records to the new ones. */
 static bool lbr_restore(struct task_struct *task, u64 generation)
 {
 	struct abx_history *history = abx_history_find(task, ABX_BEFORE_SWITCH);
@@ -282,7 +285,7 @@ const struct abx_backend *abx_lbr_probe(void)
 		.name		= "lbrv2",
 		.depth		= min_t(u32, depth, ABX_MAX_DEPTH),
 		.min_period	= 1,
-		.fuses		= true,
+		.from_may_be_early = true,
 		.samples_kernel	= features & CPUID_PERFMON_EAX_FREEZE,
 		.attach		= abx_lbr_hooks_attach,
 		.detach		= abx_lbr_hooks_detach,

@@ -4,7 +4,7 @@
 #include "branch/lbr_registers.h"
 #include "kernel/cpu_pmu.h"
 
-/* An NMI's branches can spoil a try. */
+/* The branches of an NMI can spoil a try, so there are several. */
 #define TRIES	4
 
 /* Record exactly @nr taken branches. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The registers of LBRv2. The chapter that the comments name is in the APM, volume 2. */
 #ifndef ABX_LBR_REGISTERS_H
 #define ABX_LBR_REGISTERS_H
 
@@ -22,7 +23,7 @@
 
 /* The entries of the stack (chapter 13). */
 #define FROM_MISPREDICTED		BIT_ULL(63)
-#define TO_FLAGS_SHIFT			61		/* the erratum 1452 bit, and these: */
+#define TO_FLAGS_SHIFT			61		/* Bit 61 marks erratum 1452. */
 #define TO_SPEC				BIT_ULL(62)
 #define TO_VALID			BIT_ULL(63)
 

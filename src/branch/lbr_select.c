@@ -4,7 +4,7 @@
 #include "branch/lbr_registers.h"
 #include "branch/lbr_select.h"
 
-/* What each bit of the filter register suppresses. */
+/* Each bit of the filter register, and the needs that it would leave unmet. */
 static const struct {
 	u32 select;
 	u32 needs;
@@ -30,7 +30,7 @@ u32 abx_lbr_select_for(u32 needs)
 	return select;
 }
 
-/* The filter that LBR runs under now, which may be the kernel's own driver's. */
+/* Return: the filter that LBR runs under now, which the kernel's own driver may have set. */
 struct abx_filter abx_lbr_current_filter(void)
 {
 	u32 i, needs = BIT(ABX_UNTYPED), select = abx_rdmsr(MSR_LBR_SELECT_V2);
@@ -39,7 +39,7 @@ struct abx_filter abx_lbr_current_filter(void)
 		if (!(select & selectors[i].select))
 			needs |= selectors[i].needs;
 
-	/* One bit lets in every far branch: the near ones tell which were meant. */
+	/* One bit lets in every far branch, so the near kinds tell which of those were meant. */
 	if (select & SELECT_RET)
 		needs &= ~(ABX_KERNEL_EXITS | BIT(ABX_UNTYPED));
 	if (select & SELECT_CALL)

@@ -27,7 +27,7 @@ static const u32 flags_of[8][2] = {
 
 /*
  * Turn the registers into records, down to the first empty entry. Each taken branch
- * would move a running stack under our hands, so this takes none until the end.
+ * would shift a stack that is still recording, so this code takes none until its end.
  * @all_real is cleared if some record has got no flags.
  * Return: the number of records.
  */

@@ -22,7 +22,7 @@ int abx_needs_check(const struct perf_event *event, struct abx_request *request)
 	if (keep_history && !abx_records_always())
 		return abx_refuse(-EOPNOTSUPP, "BRS records only after an overflow and has no history; leave out keep_history");
 
-	/* perf fills these in for a user's sampler, but for no other event. */
+	/* perf_copy_attr() fills in the privilege bits only for a request with a branch stack. */
 	if (!(attr->branch_sample_type & PERF_SAMPLE_BRANCH_PLM_ALL)) {
 		filter->user = !attr->exclude_user;
 		filter->kernel = !attr->exclude_kernel;

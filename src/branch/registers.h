@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What BRS and LBRv2 have in common. The control register's layout is not among it. */
+/* The registers that BRS and LBRv2 share. Each gives the control register its own layout. */
 #ifndef ABX_REGISTERS_H
 #define ABX_REGISTERS_H
 

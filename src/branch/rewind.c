@@ -6,7 +6,7 @@
 #include "kernel/frames.h"
 #include "kernel/symbols.h"
 
-/* Only the NMI uses it, for one sample at a time. */
+/* Only the NMI uses this frame, for one sample at a time. */
 static DEFINE_PER_CPU(struct pt_regs, origin_frame);
 
 /*

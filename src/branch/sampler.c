@@ -79,7 +79,7 @@ void abx_sampler_prepare(struct perf_event *event, struct abx_request *request)
 	if (request->rewinds && chains)
 		event->attr.sample_type |= ABX_SAMPLE_OWN_CALLCHAIN;
 
-	request->classifies = abx_backend->fuses || request->filter.save_type || !gapless ||
+	request->classifies = abx_backend->from_may_be_early || request->filter.save_type || !gapless ||
 			      (request->rewinds && chains);
 	request->keeps_empty = !gapless || event->attr.exclude_host ||
 			       fields & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_READ);

@@ -12,15 +12,18 @@
 #include "decode/filter.h"
 #include "kernel/symbols.h"
 
-/* The public header has to stand alone. */
+/* The public header cannot include ours, so it repeats these two values. */
 static_assert(AMD_BRS_EXT_MSR_CONTROL == MSR_BRANCH_CONTROL);
 static_assert(AMD_BRS_EXT_LBR_ENABLE == CONTROL_LBR_ENABLE);
 
-/* True at first, so that a caller's object code has no jump in the way. */
+/* The key starts as true, so that the compiler puts no jump before a caller's snapshot. */
 struct static_key_true amd_brs_ext_has_lbr = STATIC_KEY_TRUE_INIT;
 EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
 
-/* Used with interrupts off and LBR stopped, so a snapshot from NMI finds nothing to read. */
+/*
+ * Any context may use this, with interrupts off and LBR stopped. An NMI that takes a
+ * snapshot meanwhile finds LBR off, and returns before it gets here.
+ */
 static DEFINE_PER_CPU(struct abx_stack, snapshot_stack);
 
 static struct abx_bpf_slot bpf_slot;
@@ -71,7 +74,7 @@ void abx_snapshot_exit(void)
 		return;
 	__static_call_update(bpf_slot.key, bpf_slot.trampoline, bpf_slot.empty);
 
-	/* Programs run under one or the other, as they may sleep or not. */
+	/* A BPF program runs under RCU, or under tasks-trace RCU if it may sleep. */
 	synchronize_rcu();
 	synchronize_rcu_tasks_trace();
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Read the code behind a record, from any context, whatever has become of it. */
 
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
@@ -7,7 +6,10 @@
 #include "branch/text.h"
 #include "decode/insn.h"
 
-/* A task that jumps to a kernel address chooses a from: keep clear of devices. */
+/*
+ * A task can put any kernel address into a record, by jumping there and faulting.
+ * Only kernel text is read, so that it cannot make us touch a device's memory.
+ */
 #define KERNEL_TEXT_SPAN	(MODULES_END - ABX_INSN_REACH - __START_KERNEL_map)
 
 static __always_inline bool in_kernel_text(u64 address)
@@ -26,7 +28,7 @@ static __always_inline enum abx_branch classify_user(struct abx_record *record, 
 	return branch;
 }
 
-/* Interrupts and faults leave no trace in the code: go by where the record leads. */
+/* An interrupt or a fault leaves no trace in the code, so the record's target decides. */
 static __always_inline enum abx_branch classify_kernel(struct abx_record *record)
 {
 	enum abx_branch branch = abx_insn_classify(record, true, false);
@@ -84,8 +86,8 @@ static __always_inline bool is_detour(const struct abx_stack *stack, struct abx_
 }
 
 /*
- * Whatever is not kernel text, or plain 64-bit user code that is known to be mapped.
- * The kernel's own copy can tell whether current's page tables are the ones loaded.
+ * Classify a record that neither of the fast loops takes. An NMI may have hit a switch
+ * of address spaces, which copy_from_user_nmi() detects; @mapped notes that it has not.
  */
 static noinline enum abx_branch classify_with_care(struct abx_record *record, bool *mapped)
 {

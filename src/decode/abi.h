@@ -12,7 +12,7 @@
 
 #define ABX_SAMPLE_BRANCH_PRIV_SAVE	BIT_ULL(18)
 
-/* A perf as old as the kernel indexes tables with these, so give it none too new. */
+/* perf indexes tables with the branch type, so types newer than the kernel become unknown. */
 #define ABX_BR_IF_KNOWN(type)		(PERF_BR_MAX > (type) ? (type) : PERF_BR_UNKNOWN)
 #define ABX_BR_ERET			ABX_BR_IF_KNOWN(11)
 #define ABX_BR_IRQ			ABX_BR_IF_KNOWN(12)

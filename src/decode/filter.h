@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which records an event may see, on either back end. */
+/* Decide which records an event may see, on either back end. This uses no kernel state. */
 #ifndef ABX_FILTER_H
 #define ABX_FILTER_H
 
@@ -13,7 +13,7 @@ struct abx_filter {
 	bool save_priv;
 };
 
-/* Does it promise that no branch is missing between two neighbours? */
+/* Does the filter promise that no branch is missing between two neighbours? */
 static inline bool abx_filter_is_gapless(const struct abx_filter *filter)
 {
 	return filter->branches == ABX_ANY_BRANCH;

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Say in perf's terms where an op's data came from. Uses no kernel state. */
 
 #include <linux/kernel.h>
 
 #include "decode/ibs_memory.h"
 
-/* IbsOpData2 */
+/* IbsOpData2 (APM vol. 2, 13.3). The fields are as Linux uses them. */
 #define SOURCE_LOW	GENMASK_ULL(2, 0)
 #define REMOTE_NODE	BIT_ULL(4)
-#define LINE_OWNED	BIT_ULL(5)	/* clear: it was modified */
+#define LINE_OWNED	BIT_ULL(5)	/* If clear, the line was modified. */
 #define SOURCE_HIGH	GENMASK_ULL(7, 6)
 #define REMOTE_SOCKET	BIT_ULL(9)
 

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Say in perf's terms where an op's data came from. This uses no kernel state. */
 #ifndef ABX_IBS_MEMORY_H
 #define ABX_IBS_MEMORY_H
 
 #include "decode/abi.h"
 
-/* IbsOpData3 */
+/* IbsOpData3 (APM vol. 2, 13.3). */
 #define ABX_IBS_LOAD		BIT_ULL(0)
 #define ABX_IBS_STORE		BIT_ULL(1)
 #define ABX_IBS_L1_TLB_MISS	BIT_ULL(2)

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Uses no kernel state. */
 
 #include <linux/bits.h>
 #include <linux/kernel.h>
 
 #include "decode/ibs_period.h"
 
-/* Centuries of cycles, and far from overflow. */
+/* A longer period is cut to this, which lasts for decades and cannot overflow a sum. */
 #define LONGEST_PERIOD	BIT_ULL(62)
 
 /**

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Split an event's period into rounds that IBS can count. This uses no kernel state. */
 #ifndef ABX_IBS_PERIOD_H
 #define ABX_IBS_PERIOD_H
 

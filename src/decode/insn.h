@@ -2,7 +2,7 @@
 /*
  * Tell what kind of branch an x86 instruction is. It knows branches and the
  * arithmetic that a Zen core fuses with a following conditional one, and nothing
- * else, which is what makes it cheap. Uses no kernel state.
+ * else, which is what makes it cheap. It uses no kernel state.
  *
  * It reads the code where it lies, a byte at a time and none that it does not
  * need. All of it is inline, because nothing may be called during a user access.
@@ -14,7 +14,7 @@
 
 #include "decode/record.h"
 
-/* More than two instructions can span, even invalid ones. */
+/* No two instructions span this many bytes, not even invalid ones. */
 #define ABX_INSN_REACH		64
 
 #define INSN_MAX_PREFIXES	14
@@ -187,7 +187,7 @@ unreadable:
 	return false;
 }
 
-/* Is it a branch, and if a direct one, does it lead to @to? The low halves tell that. */
+/* Is @entry a branch, and if a direct one, does it lead to @to? The low 32 bits suffice. */
 static __always_inline bool insn_can_reach(struct insn_cursor *insn, unsigned int entry, u32 to)
 {
 	u32 target;
@@ -198,7 +198,7 @@ static __always_inline bool insn_can_reach(struct insn_cursor *insn, unsigned in
 		insn_peek(near, insn, unreadable);
 		target = insn->at + sizeof(near) + near;
 	} else if (entry & INSN_IMM) {
-		/* With 16 bits it would leave for the lowest 64 KiB, where no code runs. */
+		/* A 16-bit jump would lead into the lowest 64 KiB, where no code runs. */
 		if (insn_has_short_immediate(insn))
 			return false;
 		insn_peek(far, insn, unreadable);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Uses no kernel state. */
 
 #include <linux/kernel.h>
 #include <linux/string.h>

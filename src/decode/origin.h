@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Work out from the branches that followed an overflow where the overflow fell. */
+/*
+ * Work out from the branches that followed an overflow where the overflow fell.
+ * This uses no kernel state.
+ */
 #ifndef ABX_ORIGIN_H
 #define ABX_ORIGIN_H
 

@@ -10,7 +10,7 @@
 #define ABX_MAX_STRAIGHT_RUN	4096
 
 enum abx_branch {
-	ABX_UNTYPED,		/* real, but not decoded, or an interrupt within the kernel */
+	ABX_UNTYPED,		/* A real branch, not decoded, or an interrupt within the kernel. */
 	ABX_COND,
 	ABX_JUMP,
 	ABX_IND_JUMP,
@@ -22,14 +22,14 @@ enum abx_branch {
 	ABX_INT,
 	ABX_IRET,
 	ABX_IRQ,
-	ABX_NO_BRANCH,		/* the code does not bear the record out */
+	ABX_NO_BRANCH,		/* The code at the source cannot have made this record. */
 };
 
 #define ABX_ANY_BRANCH		(BIT(ABX_NO_BRANCH) - 1)
 #define ABX_KERNEL_ENTRIES	(BIT(ABX_SYSCALL) | BIT(ABX_INT) | BIT(ABX_IRQ))
 #define ABX_KERNEL_EXITS	(BIT(ABX_SYSRET) | BIT(ABX_IRET))
 
-/* Newest first. It begins as a struct perf_branch_stack, and each step works in place. */
+/* The newest record is first. The layout starts like struct perf_branch_stack, to spare a copy. */
 struct abx_stack {
 	u64 nr;
 	u64 hw_idx;

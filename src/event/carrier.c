@@ -9,7 +9,7 @@
 /* What __perf_event_account_interrupt() leaves in hw.interrupts of a throttled event. */
 #define THROTTLED	U64_MAX
 
-/* Any period that every unit takes: it only has to make the carrier a sampling event. */
+/* Every unit accepts this period, which serves only to make the carrier a sampling event. */
 #define SOME_PERIOD	0x10000
 
 static struct unit {
@@ -98,7 +98,7 @@ static void restart(struct abx_carrier *carrier, bool new_period)
 	abx_unexported(perf_pmu_enable)(pmu);
 }
 
-/* Any context. */
+/* Have the irq_work bring the counter into line with the event. Any context may call this. */
 void abx_carrier_restart_later(struct abx_carrier *carrier)
 {
 	WRITE_ONCE(carrier->stale, true);
@@ -191,8 +191,11 @@ int abx_carrier_add(struct abx_carrier *carrier)
 void abx_carrier_del(struct perf_event *event)
 {
 	struct abx_carrier *carrier = abx_carrier_of(event);
-	bool was_live = carrier->live;
+	bool was_live;
 
+	if (WARN_ON_ONCE(!carrier))
+		return;
+	was_live = carrier->live;
 	prepare_to_stop(carrier);
 	driver_of(carrier)->del(carrier->counter, 0);
 	WRITE_ONCE(event->hw.idx, -1);

@@ -54,7 +54,7 @@ void abx_sample_discard(struct perf_event *event)
 		abx_carrier_stop(event, 0);
 }
 
-/* The same for an interrupt that a later one completes. Frequency mode times only that one. */
+/* Discard an interrupt whose sample comes with a later one. Frequency mode times only that. */
 void abx_sample_postpone(struct perf_event *event)
 {
 	u64 stamp = event->hw.freq_time_stamp;

@@ -20,7 +20,7 @@ static u64 total(struct perf_event *event)
 	return this_cpu_read(abx_tallies[event->attr.config]);
 }
 
-/* hw.idx tells a read from NMI whether prev_count is this CPU's yet. */
+/* An NMI may read in the middle of add. hw.idx stays -1 until prev_count is this CPU's. */
 static void tally_read(struct perf_event *event)
 {
 	u64 before, now;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts of the driver's own work, readable as events. */
+/* Statistics of the module's own work, which users count as events named brs_ext_*. */
 #ifndef ABX_TALLY_H
 #define ABX_TALLY_H
 
@@ -7,7 +7,7 @@
 
 #include "event/event.h"
 
-/* Any context adds, with a single instruction. */
+/* Any context may add to these. That is one instruction, so an NMI cannot split it. */
 DECLARE_PER_CPU(u64, abx_tallies[AMD_BRS_EXT_NR_TALLIES]);
 
 extern const struct abx_kind abx_tally_kind;

@@ -134,7 +134,7 @@ static bool read_op(struct perf_event *event, struct payload *raw)
 				   request->sees_physical, MSR_IBS_OP_PHYSICAL);
 	raw->nr = OP_OPTIONAL;
 	if (whole) {
-		/* The decoder wants both bits, and a throttled carrier has been stopped. */
+		/* perf's decoder expects both bits, but the driver clears them in a throttle. */
 		msr[OP_CTL] = abx_rdmsr(MSR_IBS_OP_CTL) | OP_CTL_EN | OP_CTL_VAL;
 		if (caps & ABX_IBS_HAS_TARGET) {
 			target = read_if(msr[OP_DATA] & OP_DATA_IS_BRANCH, MSR_IBS_OP_TARGET);

@@ -44,7 +44,7 @@
 #include <asm/cpuid/api.h>
 #endif
 
-/* Untraced, as the idle path needs, and never a call. */
+/* These accessors are inline and untraced, as the idle path and a running LBR require. */
 #ifdef HAVE_WRMSRQ
 #define abx_rdmsr(msr)		native_rdmsrq(msr)
 #define abx_wrmsr(msr, value)	native_wrmsrq(msr, value)
@@ -62,14 +62,14 @@
 #define abx_kernel_has_perfmon_v2()	false
 #endif
 
-/* Does it also clear the bit that keeps LBR frozen? */
+/* Does that handler also clear the bit that keeps LBR frozen? */
 #ifdef X86_FEATURE_AMD_LBR_V2
 #define abx_kernel_thaws_lbr()		abx_kernel_has_perfmon_v2()
 #else
 #define abx_kernel_thaws_lbr()		false
 #endif
 
-/* If not, the IBS driver loses the top of a long round's count at every stop. */
+/* If this is false, the IBS driver loses the top of a long round's count at every stop. */
 #define ABX_KERNEL_READS_LONG_IBS_COUNT	__is_defined(HAVE_IBS_REGISTERS)
 
 #ifndef PERF_PMU_CAP_MEDIATED_VPMU

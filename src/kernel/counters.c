@@ -2,7 +2,7 @@
 
 #include "kernel/counters.h"
 
-/* Within the driver's arrays, and no counter of any AMD CPU. */
+/* This index lies within the driver's arrays, and is no counter of any AMD CPU. */
 #define NO_COUNTER	(X86_PMC_IDX_MAX - 1)
 
 /*
@@ -26,7 +26,7 @@ void abx_counters_note(struct perf_event *counter)
 {
 	struct residents *here = this_cpu_ptr(&residents);
 
-	if (here->nr < ABX_MAX_COUNTERS)
+	if (!WARN_ON_ONCE(here->nr == ABX_MAX_COUNTERS))
 		here->events[here->nr++] = counter;
 }
 
@@ -67,7 +67,7 @@ void abx_counter_del(struct perf_event *counter, int flags)
  */
 void abx_counter_start(struct perf_event *counter, int flags)
 {
-	/* It has just been added, and starts when the PMU is enabled. */
+	/* An event that has just been added starts when the PMU is enabled. */
 	if (unlikely(counter->hw.last_cpu == ABX_UNASSIGNED && !(counter->hw.state & PERF_HES_ARCH)))
 		return;
 	if (likely(!(counter->hw.state & PERF_HES_ARCH)) || in_nmi()) {

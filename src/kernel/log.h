@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* perf shows users only an error number, so the reason for a refusal goes to the log. */
 #ifndef ABX_LOG_H
 #define ABX_LOG_H
 
 #include <linux/ctype.h>
 #include <linux/printk.h>
 
-/* One line, "CAUSE; CURE", as often as the sysctl kernel.printk_ratelimit allows. */
+/* Log one line, "CAUSE; CURE", as often as the sysctl kernel.printk_ratelimit allows. */
 #define abx_explain(fmt, ...)							\
 	do {									\
 		if (__printk_ratelimit(KBUILD_MODNAME))				\

@@ -139,7 +139,7 @@ static int abx_event_check_period(struct perf_event *event, u64 period)
 	return abx_check_period(event, abx_request_of(event), period);
 }
 
-/* It is in the software context, because before Linux 6.2 only one PMU may use the other. */
+/* Our PMU is in the software context, since before Linux 6.2 only one PMU may use the other. */
 struct pmu abx_pmu = {
 	.module		= THIS_MODULE,
 	.task_ctx_nr	= perf_sw_context,

@@ -9,7 +9,7 @@ endif
 SRC := ../../src/decode
 CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Werror -fsanitize=address,undefined \
 	  -fno-sanitize-recover=all -D_GNU_SOURCE -Ishim -I$(SRC)/.. -I../programs
-PROPERTIES := random_bytes filter_rules ibs_rounds ibs_sources
+PROPERTIES := random_bytes filter_rules origin_chains ibs_rounds ibs_sources
 
 .PHONY: check
 check: $(addprefix $(O)/,$(PROPERTIES) disassembly)
@@ -17,6 +17,7 @@ check: $(addprefix $(O)/,$(PROPERTIES) disassembly)
 	for binary in libc libc32 kernel; do ./listing $$binary | $(O)/disassembly $$binary || exit; done
 
 $(O)/filter_rules: $(SRC)/filter.c
+$(O)/origin_chains: $(SRC)/origin.c
 $(O)/ibs_rounds: $(SRC)/ibs_period.c
 $(O)/ibs_sources: $(SRC)/ibs_memory.c
 

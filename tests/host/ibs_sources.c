@@ -7,6 +7,7 @@
 #define MISS	(LOAD | BIT(7) | BIT(20))
 
 static const struct abx_ibs_traits zen3 = { .early_zen3 = true }, zen4 = { .wide_source = true };
+static const struct abx_ibs_traits zen6 = { .wide_source = true, .names_socket = true };
 
 static const struct {
 	const char *what;
@@ -53,5 +54,12 @@ int main(void)
 	check(got.mem_op == PERF_MEM_OP_STORE && got.mem_lock == PERF_MEM_LOCK_LOCKED &&
 	      got.mem_dtlb == (PERF_MEM_TLB_L2 | PERF_MEM_TLB_MISS),
 	      "IBS data source: a locked store that missed both TLBs");
+
+	got.val = abx_ibs_data_source(zen6, BIT(9) | 0x13, MISS);
+	check(got.mem_remote && got.mem_hops == PERF_MEM_HOPS_2,
+	      "IBS data source: Zen6 names the other socket");
+	got.val = abx_ibs_data_source(zen4, BIT(9) | 0x13, MISS);
+	check(got.mem_remote && got.mem_hops == PERF_MEM_HOPS_1,
+	      "IBS data source: that bit means nothing before Zen6");
 	return 0;
 }

@@ -35,20 +35,22 @@ in_scope()
 	esac
 }
 
-# gives_profile SCOPE [as_user] OPTION...: and the module logs nothing.
-gives_profile()
+# is_right: the profile is true and full, and the module has logged nothing.
+is_right()
 {
-	dmesg -C
-	in_scope "$@" && known_edges judge a perf.data && known_edges full perf.data &&
-		! dmesg | grep amd_brs_ext:
+	known_edges judge a perf.data && known_edges full perf.data && ! dmesg -c | grep amd_brs_ext:
 }
 
-# is_denied SCOPE OPTION...: a software event is denied too, so no PMU has had a say.
+# gives_profile SCOPE [as_user] OPTION...
+gives_profile() { in_scope "$@" && is_right; }
+
+# is_denied SCOPE OPTION...: perf's core answers EACCES, which the module never does.
 is_denied()
 {
 	local record=(perf record -N -B --no-bpf-event -o perf.data)
 
-	in_scope "$1" as_user "${@:2}" -e cpu-clock 2>&1 | grep -q perf_event_paranoid
+	in_scope "$1" as_user "${@:2}" 2>&1 | grep -q perf_event_paranoid &&
+		! dmesg -c | grep amd_brs_ext:
 }
 
 # advised: the options that status suggests to a normal user.
@@ -59,9 +61,11 @@ for_user()
 {
 	local label=Next: advice
 
-	gives_profile "$1" as_user "${@:2}" 2>/dev/null && return
-	# A profile that was made and is wrong has no excuse.
-	[[ ! -s perf.data ]] && is_denied "$@" || return
+	if in_scope "$1" as_user "${@:2}" 2>/dev/null; then
+		is_right
+		return
+	fi
+	is_denied "$@" || return
 	# No line gives a normal user a whole CPU.
 	[[ $1 != -[aCG] ]] || return 0
 	[[ $1 != -g ]] || label=Chains:
@@ -86,6 +90,7 @@ top_shows_workload()
 
 modprobe amd_brs_ext && mkdir $cgroup || exit
 trap 'rmdir $cgroup' EXIT
+dmesg -C
 for filter in -b '-j any,u'; do
 	read -ra options <<<"$filter"
 	for scope in alone -a -C -p -G -g; do

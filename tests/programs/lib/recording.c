@@ -53,6 +53,7 @@ static void judge(struct recording *recording, int which, const struct sample *s
 	const struct workload *runs = own ? recording->subject.workload : &workloads[WORKLOAD_B];
 	const struct workload *hit = workload_at(sample->ip);
 
+	recording->stacks_ever += which == RING_BRANCHES;
 	if (which == RING_BRANCHES)
 		judge_sample(&recording->rings[which].attr, sample, runs,
 			     own ? &evidence->own : &evidence->others);
@@ -110,7 +111,7 @@ static bool verdict(struct recording *recording, bool good)
 bool recording_has_no_lie(struct recording *recording)
 {
 	recording_collect(recording);
-	return verdict(recording, !has_lie(&recording->evidence));
+	return verdict(recording, recording->stacks_ever && !has_lie(&recording->evidence));
 }
 
 bool recording_is_whole(struct recording *recording)

@@ -23,6 +23,7 @@ struct recording {
 	struct ring rings[NR_RINGS];
 	struct subject subject;
 	struct evidence evidence;
+	unsigned long stacks_ever;
 };
 
 #define for_each_ring(each, of) \
@@ -37,6 +38,8 @@ void recording_close(struct recording *recording);
 void recording_collect(struct recording *recording);
 
 /* Each of these collects, says why if it fails, and then forgets the evidence. */
+
+/* No lie, from a recording that has given stacks at some time. */
 bool recording_has_no_lie(struct recording *recording);
 /* No lie, every edge of the workload, and samples from both IBS units. */
 bool recording_is_whole(struct recording *recording);

@@ -64,8 +64,8 @@ static void check_heir(void)
 	fd = must_open(&attr, 0, -1, -1);
 	dummy.inherit = 1;
 	must_open(&dummy, 0, -1, -1);
-	partner_start(&heir, PARTNER_PROCESS);
 	close(fd);
+	partner_start(&heir, PARTNER_PROCESS);
 	unload_module();
 	for (int turn = 0; turn < 10; turn++)
 		partner_turn(&heir, 1);
