@@ -4,7 +4,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 export MINUTES ?= 30
 
-.PHONY: module clean help install uninstall dist deb demo lint check test test-full soak bench
+.PHONY: module clean help install uninstall dist deb rpm demo lint check test test-full soak bench
 
 module:		## build amd_brs_ext.ko against KDIR
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
@@ -15,10 +15,11 @@ clean:		## remove what the build made
 install:	## register, build and install it through DKMS (as root)
 uninstall:	## remove all that install left (as root)
 dist:		## make a tarball for "dkms add"
-deb:		## make the amd-brs-ext-dkms package
+deb:		## make the amd-brs-ext-dkms package for Debian and Ubuntu
+rpm:		## make the same package for RHEL
 demo:		## profile a program on an emulated Zen3
 lint:		## run checkpatch, shellcheck, sparse and W=1
-install uninstall dist deb demo lint:
+install uninstall dist deb rpm demo lint:
 	@scripts/$@
 
 check:		## the edit loop: the host tests and one emulated machine

@@ -12,9 +12,12 @@ umask 022
 (($# == 0)) || usage
 ((EUID == 0)) || die "this needs root: sudo make ${0##*/}"
 [[ $PREFIX == /* ]] || die "PREFIX must be an absolute path, not '$PREFIX'"
-[[ ! ${DESTDIR-} ]] || die "DKMS cannot work in a DESTDIR; for a package, see make deb"
+[[ ! ${DESTDIR-} ]] || die "DKMS cannot work in a DESTDIR; for a package, see make deb and make rpm"
 if dpkg-query -L "$PACKAGE-dkms" 2>/dev/null | grep -x "/usr/src/$PACKAGE-.*/dkms.conf" >/dev/null; then
 	die "the package $PACKAGE-dkms owns this module: apt remove $PACKAGE-dkms"
+fi
+if rpm -q "$PACKAGE-dkms" &>/dev/null; then
+	die "the package $PACKAGE-dkms owns this module: dnf remove $PACKAGE-dkms"
 fi
 
 # versions: those that DKMS knows or that have sources in /usr/src.

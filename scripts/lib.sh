@@ -21,6 +21,17 @@ usage()
 	exit 2
 }
 
+# lacks WHAT DEBIAN_PACKAGE RPM_PACKAGE
+lacks()
+{
+	if command -v apt-get >/dev/null; then
+		die "$1: apt install $2"
+	elif command -v dnf >/dev/null; then
+		die "$1: dnf install $3"
+	fi
+	die "$1: install your distribution's counterpart of $2"
+}
+
 # module_sources: the files that building the module needs.
 module_sources()
 {

@@ -4,6 +4,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "branch/text.h"
+#include "kernel/compat.h"
 #include "decode/insn.h"
 
 /*

@@ -22,6 +22,7 @@
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
 #include <linux/timer.h>
+#include <linux/uaccess.h>
 #include <asm/msr.h>
 
 #ifdef CONFIG_TASKS_TRACE_RCU
@@ -117,7 +118,19 @@
 #define ABX_SWITCH_ARGS(...)	__VA_ARGS__
 #endif
 
+#ifdef HAVE_TRACEPOINT_DEREF
 #define abx_module_tracepoint(module, i)	tracepoint_ptr_deref(&(module)->tracepoints_ptrs[i])
+#else
+#define abx_module_tracepoint(module, i)	((module)->tracepoints_ptrs[i])
+#endif
+
+#ifndef __get_kernel_nofault
+#define __get_kernel_nofault(value, source, type, fault)		\
+	do {								\
+		if (copy_from_kernel_nofault(value, source, sizeof(type))) \
+			goto fault;					\
+	} while (0)
+#endif
 
 /*
  * Without PMU contexts a task has two contexts, for hardware and software
@@ -184,10 +197,10 @@ static inline void abx_sample_filled(struct perf_sample_data *data, u64 field, u
 #define ABX_CAN_FILL_REGS	__is_defined(HAVE_SAMPLE_SIZE)
 
 /* The sample type that makes perf keep a call chain that the driver has filled. */
-#ifdef HAVE_SAMPLE_FLAGS
-#define ABX_SAMPLE_OWN_CALLCHAIN	0
-#else
+#ifdef HAVE_CALLCHAIN_EARLY
 #define ABX_SAMPLE_OWN_CALLCHAIN	__PERF_SAMPLE_CALLCHAIN_EARLY
+#else
+#define ABX_SAMPLE_OWN_CALLCHAIN	0
 #endif
 
 static inline void abx_sample_set_branches(struct perf_sample_data *data,

@@ -4,8 +4,8 @@
  * snapshot on the caller's CPU and hands back what it saw. The caller judges.
  */
 #include <linux/delay.h>
+#include <linux/miscdevice.h>
 #include <linux/module.h>
-#include <linux/proc_fs.h>
 #include <linux/uaccess.h>
 
 #include <asm/apic.h>
@@ -172,8 +172,15 @@ static long on_ioctl(struct file *file, unsigned int command, unsigned long argu
 	return error;
 }
 
-static const struct proc_ops operations = {
-	.proc_ioctl = on_ioctl,
+static const struct file_operations operations = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = on_ioctl,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &operations,
 };
 
 static int __init snapshot_test_init(void)
@@ -182,16 +189,16 @@ static int __init snapshot_test_init(void)
 
 	if (error)
 		return error;
-	if (proc_create(KBUILD_MODNAME, 0600, NULL, &operations))
-		return 0;
-	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
-	return -ENOMEM;
+	error = misc_register(&device);
+	if (error)
+		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	return error;
 }
 module_init(snapshot_test_init);
 
 static void __exit snapshot_test_exit(void)
 {
-	remove_proc_entry(KBUILD_MODNAME, NULL);
+	misc_deregister(&device);
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
 module_exit(snapshot_test_exit);

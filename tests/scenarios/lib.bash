@@ -16,4 +16,4 @@ cd "$WORK" || exit
 refused() { prints "$1" fails "${@:2}"; }
 
 # copy_checkout FOLDER: enough of it to run the rig there.
-copy_checkout() { cp -a "$TOP"/{Kbuild,dkms.conf,include,scripts,src,tests,tools} "$1"; }
+copy_checkout() { cp -a "$TOP"/{Kbuild,Makefile,dkms.conf,include,scripts,src,tests,tools} "$1"; }

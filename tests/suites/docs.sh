@@ -4,12 +4,12 @@
 # A block marked "sh CPU" needs at least that CPU. Those marked "sh host", and the
 # pages on installing and on recipes, are run by scenarios.
 # test: 6.1/zen3
-# full: */zen3 */zen4 6.12/zen5
+# full: */zen3 */zen4 6.12/zen5 7.3/zen6
 
 # shellcheck source=tests/suites/perf.bash
 . /work/tests/suites/perf.bash
 
-pages=(/work/README.md /work/docs/{branches,ibs,snapshots,troubleshooting}.md)
+pages=(/work/README.md /work/docs/{branches,crashes,ibs,snapshots,troubleshooting}.md)
 
 # commands PAGE
 commands()
@@ -53,7 +53,7 @@ chmod 777 .
 for page in "${pages[@]}"; do
 	mapfile -t lines < <(commands "$page")
 	for line in "${lines[@]}"; do
-		[[ $line == *"perf report"* ]] || rm -f perf.data
+		[[ $line == *"perf "@(report|script)* ]] || rm -f perf.data
 		check "${page##*/}: $line" as_documented "$line"
 	done
 done

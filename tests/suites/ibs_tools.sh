@@ -72,6 +72,13 @@ records as_user -e ibs_op/config=0x500,period=0/u -- table_reader
 check "a period in config is honoured" between 300 "$(perf script -f -F ip | wc -l)" 500
 [[ $CPU == zen3 ]] || check "l3missonly" finds_loop as_user -c 2000 -e ibs_op/l3missonly=1/u
 [[ $CPU != zen[56] ]] || check "ldlat" finds_loop as_user -c 2000 -e ibs_op/ldlat=128/u
+
+# From 6.14 to 6.19 the kernel's driver checks rights in NMI for an event that asks for raw data.
+spy=/sys/module/spy/parameters
+modprobe spy && records as_user -R -d -c 200000 -e ibs_op//u -- true
+check "the kernel's driver is asked for no field" \
+	test "$(<$spy/ibs_adds)" -gt 0 -a "$(<$spy/ibs_fields)" = 0
+rmmod spy
 ((perf_version >= 601)) || exit 0
 
 records as_user -R -c 200000 -e ibs_op//u -- table_reader

@@ -148,8 +148,8 @@ static void check_brs(void)
 
 int main(void)
 {
-	device = open("/proc/snapshot_test", O_RDONLY);
-	require(device >= 0, "open /proc/snapshot_test");
+	device = open("/dev/snapshot_test", O_RDONLY);
+	require(device >= 0, "open /dev/snapshot_test");
 	pin_to_cpu(0);
 	if (backend_is("lbrv2"))
 		check_lbr();
