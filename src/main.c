@@ -64,10 +64,12 @@ static int __init abx_init(void)
 	if (err)
 		return err;
 
-	abx_branch_init();
-	err = abx_power_init();
+	err = abx_branch_init();
 	if (err)
 		return set_up_failed(err);
+	err = abx_power_init();
+	if (err)
+		goto exit_branch;
 	err = abx_stock_files_add();
 	if (err)
 		goto exit_power;
@@ -85,6 +87,8 @@ exit_snapshots:
 	abx_stock_files_remove();
 exit_power:
 	abx_power_exit();
+exit_branch:
+	abx_branch_exit();
 	return set_up_failed(err);
 }
 

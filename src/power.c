@@ -84,14 +84,17 @@ static void on_crash(void)
 static struct notifier_block sleep_notifier = { .notifier_call = on_sleep };
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 
-/* Also gives each CPU its carriers. */
+/* This also gives each CPU its carriers. */
 int abx_power_init(void)
 {
-	int ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/amd_brs_ext:online", on_online,
-				    on_offline);
+	int ret = abx_carriers_init();
 
+	if (ret)
+		return ret;
+	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/amd_brs_ext:online", on_online,
+				on_offline);
 	if (ret < 0)
-		goto destroy_carriers;
+		goto exit_carriers;
 	hotplug_state = ret;
 	ret = register_pm_notifier(&sleep_notifier);
 	if (ret)
@@ -102,8 +105,8 @@ int abx_power_init(void)
 
 remove_state:
 	cpuhp_remove_state_nocalls(hotplug_state);
-destroy_carriers:
-	abx_carriers_destroy();
+exit_carriers:
+	abx_carriers_exit();
 	return ret;
 }
 
@@ -113,5 +116,5 @@ void abx_power_exit(void)
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&sleep_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);
-	abx_carriers_destroy();
+	abx_carriers_exit();
 }

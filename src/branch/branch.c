@@ -3,6 +3,7 @@
 #include <linux/static_call.h>
 
 #include "branch/branch.h"
+#include "branch/buffers.h"
 #include "event/wait.h"
 #include "kernel/cpu_pmu.h"
 #include "kernel/perf_core.h"
@@ -14,6 +15,7 @@
 #define NO_DATA_LIMIT	32
 
 const struct abx_backend *abx_backend __ro_after_init;
+struct abx_buffers __percpu *abx_buffers __ro_after_init;
 
 DEFINE_PER_CPU(struct abx_branch_cpu, abx_branch_cpu);
 
@@ -251,18 +253,22 @@ void abx_branch_revive(bool gap)
 		raw_cpu_write(abx_branch_cpu.mixed, true);
 }
 
-void abx_branch_init(void)
+int abx_branch_init(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu)
 		per_cpu(abx_branch_cpu, cpu).repair = ABX_HARD_IRQ_WORK(repair);
 	if (!abx_backend)
-		return;
+		return 0;
+	abx_buffers = alloc_percpu(struct abx_buffers);
+	if (!abx_buffers)
+		return -ENOMEM;
 	static_call_update(abx_backend_read, abx_backend->read);
 	static_call_update(abx_backend_start, abx_backend->start);
 	static_call_update(abx_backend_stop, abx_backend->stop);
 	static_call_update(abx_backend_reset, abx_backend->reset);
+	return 0;
 }
 
 void abx_branch_exit(void)
@@ -271,4 +277,5 @@ void abx_branch_exit(void)
 
 	for_each_possible_cpu(cpu)
 		irq_work_sync(&per_cpu(abx_branch_cpu, cpu).repair);
+	free_percpu(abx_buffers);
 }

@@ -70,7 +70,7 @@ unsigned int abx_branch_read(struct abx_stack *stack, const struct abx_request *
 void abx_branch_revive(bool gap);
 void abx_branch_crash(void);
 
-void abx_branch_init(void);
+int abx_branch_init(void);
 void abx_branch_exit(void);
 
 #endif

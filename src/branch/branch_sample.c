@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "branch/branch_sample.h"
+#include "branch/buffers.h"
 #include "branch/coexist.h"
 #include "branch/rewind.h"
 #include "branch/snapshot.h"
@@ -12,9 +13,6 @@
 
 static_assert(sizeof(struct abx_record) == sizeof(struct perf_branch_entry));
 static_assert(offsetof(struct abx_stack, records) == offsetof(struct perf_branch_stack, entries));
-
-/* Only the NMI uses this buffer, for one sample at a time. */
-static DEFINE_PER_CPU(struct abx_stack, sample_stack);
 
 /* A late NMI often hits the kernel, of which a user-only event must show nothing. */
 static struct pt_regs *user_regs(struct pt_regs *regs, const struct abx_stack *stack)
@@ -95,7 +93,7 @@ static __always_inline struct pt_regs *fill(struct perf_event *event, struct per
 /* This runs in NMI. Without @has_records, what the hardware holds is not this event's. */
 void abx_branch_sample(struct perf_event *event, struct pt_regs *regs, bool has_records)
 {
-	struct abx_stack *stack = this_cpu_ptr(&sample_stack);
+	struct abx_stack *stack = abx_buffer(sample);
 	struct perf_sample_data data;
 	unsigned int nr = 0;
 

@@ -2,6 +2,7 @@
 
 #include <linux/signal.h>
 
+#include "branch/buffers.h"
 #include "branch/fatal.h"
 #include "branch/history.h"
 #include "branch/hooks.h"
@@ -12,9 +13,6 @@
 #include "event/sample.h"
 #include "event/tally.h"
 #include "kernel/log.h"
-
-/* Task code uses this buffer with interrupts off, and the NMI never does. */
-static DEFINE_PER_CPU(struct abx_stack, fatal_stack);
 
 static int fatal_check(struct perf_event *event, struct abx_request *request)
 {
@@ -48,7 +46,7 @@ static unsigned int read_live(struct abx_record *records, const struct task_stru
 /* A task that stops twice on the way has no record the second time, and keeps the first. */
 void abx_fatal_save(struct task_struct *task)
 {
-	struct abx_stack *stack = this_cpu_ptr(&fatal_stack);
+	struct abx_stack *stack = abx_buffer(fatal);
 	unsigned int nr = read_live(stack->records, task);
 	struct abx_history *saved = nr ? abx_history_claim(task, ABX_BEFORE_FAULT) : NULL;
 
@@ -84,7 +82,7 @@ static u64 fault_address(struct perf_event *event, int signal, const struct kern
 
 static void sample(struct perf_event *event, u64 address)
 {
-	struct abx_stack *stack = this_cpu_ptr(&fatal_stack);
+	struct abx_stack *stack = abx_buffer(fatal);
 	struct pt_regs *regs = task_pt_regs(current);
 	struct perf_sample_data data;
 

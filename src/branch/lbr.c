@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <asm/nmi.h>
 
+#include "branch/buffers.h"
 #include "branch/history.h"
 #include "branch/lbr.h"
 #include "branch/lbr_hooks.h"
@@ -33,8 +34,7 @@ struct lbr_cpu {
 	u32 select;
 	bool freeze;
 
-	unsigned int nr_older;	/* Restored history, which lies under the marker. */
-	struct abx_record older[ABX_MAX_DEPTH];
+	unsigned int nr_older;	/* The records of restored history, which lie under the marker. */
 };
 
 static DEFINE_PER_CPU(struct lbr_cpu, lbr_cpu);
@@ -165,7 +165,7 @@ static __always_inline unsigned int read_with_history(struct abx_record *records
 	if (!with_history || !complete)
 		return nr;
 	nr_older = min(cpu->nr_older, backend.depth - nr);
-	memcpy(records + nr, cpu->older, nr_older * sizeof(*records));
+	memcpy(records + nr, abx_buffer(older), nr_older * sizeof(*records));
 	return nr + nr_older;
 }
 
@@ -264,7 +264,7 @@ static bool lbr_restore(struct task_struct *task, u64 generation)
 		return true;
 	}
 	cpu->nr_older = history->nr;
-	memcpy(cpu->older, history->records, history->nr * sizeof(*cpu->older));
+	memcpy(abx_buffer(older), history->records, history->nr * sizeof(*history->records));
 	abx_tally(AMD_BRS_EXT_HISTORY_RESTORES, 1);
 	return false;
 }

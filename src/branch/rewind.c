@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "branch/buffers.h"
 #include "branch/rewind.h"
 #include "decode/origin.h"
 #include "event/sample.h"
 #include "kernel/frames.h"
 #include "kernel/symbols.h"
-
-/* Only the NMI uses this frame, for one sample at a time. */
-static DEFINE_PER_CPU(struct pt_regs, origin_frame);
 
 /*
  * get_perf_callchain() leaves the chain in a buffer that is this context's until
@@ -45,7 +43,7 @@ struct pt_regs *abx_rewind(struct perf_event *event, struct perf_sample_data *da
 			   const struct abx_stack *stack, struct pt_regs *regs)
 {
 	u64 origin = abx_origin_ip(stack, event->attr.exclude_kernel);
-	struct pt_regs *frame = this_cpu_ptr(&origin_frame);
+	struct pt_regs *frame = abx_buffer(origin);
 
 	if (event->attr.exclude_user && !abx_in_kernel(origin))
 		origin = 0;

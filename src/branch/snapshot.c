@@ -4,6 +4,7 @@
 #include <amd_brs_ext/snapshot.h>
 
 #include "branch/backend.h"
+#include "branch/buffers.h"
 #include "branch/lbr_registers.h"
 #include "branch/lbr_select.h"
 #include "branch/lbr_stack.h"
@@ -20,12 +21,6 @@ static_assert(AMD_BRS_EXT_LBR_ENABLE == CONTROL_LBR_ENABLE);
 struct static_key_true amd_brs_ext_has_lbr = STATIC_KEY_TRUE_INIT;
 EXPORT_SYMBOL_GPL(amd_brs_ext_has_lbr);
 
-/*
- * Any context may use this, with interrupts off and LBR stopped. An NMI that takes a
- * snapshot meanwhile finds LBR off, and returns before it gets here.
- */
-static DEFINE_PER_CPU(struct abx_stack, snapshot_stack);
-
 static struct abx_bpf_slot bpf_slot;
 static bool serves_bpf __ro_after_init;
 static bool kernel_serves_bpf __ro_after_init;
@@ -33,7 +28,7 @@ static bool kernel_serves_bpf __ro_after_init;
 unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
 {
 	struct abx_filter filter = abx_lbr_current_filter();
-	struct abx_stack *stack = this_cpu_ptr(&snapshot_stack);
+	struct abx_stack *stack = abx_buffer(snapshot);
 	bool complete;
 
 	stack->nr = abx_lbr_read_stack(stack->records, &complete);

@@ -27,7 +27,8 @@ struct carrier_cpu {
 	bool powered_down;
 };
 
-static DEFINE_PER_CPU(struct carrier_cpu, carrier_cpu);
+/* This is allocated, since all modules share a few KiB of static per-CPU space. */
+static struct carrier_cpu __percpu *carrier_cpu __ro_after_init;
 
 static const struct pmu *driver_of(const struct abx_carrier *carrier)
 {
@@ -39,7 +40,7 @@ struct abx_carrier *abx_carrier_of(struct perf_event *event)
 {
 	int slot = READ_ONCE(event->hw.idx);
 
-	return slot < 0 ? NULL : &this_cpu_ptr(&carrier_cpu)->slots[slot];
+	return slot < 0 ? NULL : &this_cpu_ptr(carrier_cpu)->slots[slot];
 }
 
 /* hw.prev_count gathers the same, for a kind that needs the count between samples. */
@@ -53,7 +54,7 @@ static void collect(struct abx_carrier *carrier)
 
 static bool may_run(struct abx_carrier *carrier)
 {
-	return !carrier->event->hw.state && !__this_cpu_read(carrier_cpu.powered_down);
+	return !carrier->event->hw.state && !__this_cpu_read(carrier_cpu->powered_down);
 }
 
 static void prepare_to_run(struct abx_carrier *carrier)
@@ -102,12 +103,12 @@ static void restart(struct abx_carrier *carrier, bool new_period)
 void abx_carrier_restart_later(struct abx_carrier *carrier)
 {
 	WRITE_ONCE(carrier->stale, true);
-	irq_work_queue(&this_cpu_ptr(&carrier_cpu)->catch_up);
+	irq_work_queue(&this_cpu_ptr(carrier_cpu)->catch_up);
 }
 
 static void restart_bound(bool only_stale)
 {
-	struct abx_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	struct abx_carrier *carrier, *slots = this_cpu_ptr(carrier_cpu)->slots;
 
 	for (carrier = slots; carrier < slots + nr_slots; carrier++)
 		if (carrier->event && (carrier->stale || !only_stale))
@@ -122,7 +123,7 @@ static void catch_up(struct irq_work *work)
 /* Counters lose their contents in a system sleep. */
 void abx_carriers_power(bool on)
 {
-	__this_cpu_write(carrier_cpu.powered_down, !on);
+	__this_cpu_write(carrier_cpu->powered_down, !on);
 	restart_bound(false);
 }
 
@@ -153,7 +154,7 @@ static void overflow(struct perf_event *counter, struct perf_sample_data *data,
 struct abx_carrier *abx_carrier_bind(struct perf_event *event, const struct abx_carrier_ops *ops)
 {
 	const struct abx_request *request = abx_request_of(event);
-	struct abx_carrier *carrier, *slots = this_cpu_ptr(&carrier_cpu)->slots;
+	struct abx_carrier *carrier, *slots = this_cpu_ptr(carrier_cpu)->slots;
 	unsigned int slot = units[request->unit].first;
 
 	lockdep_assert_irqs_disabled();
@@ -271,7 +272,7 @@ const struct pmu *abx_carriers_driver(enum abx_unit unit)
 /* Return: the local CPU's first carrier for @unit, or NULL if that CPU has none yet. */
 struct abx_carrier *abx_carriers_first(enum abx_unit unit)
 {
-	struct abx_carrier *carrier = &this_cpu_ptr(&carrier_cpu)->slots[units[unit].first];
+	struct abx_carrier *carrier = &this_cpu_ptr(carrier_cpu)->slots[units[unit].first];
 
 	return units[unit].pmu && READ_ONCE(carrier->counter) ? carrier : NULL;
 }
@@ -299,12 +300,10 @@ static int create(struct abx_carrier *carrier, enum abx_unit unit, int cpu)
 /* Call whenever @cpu comes up. Its carriers stay when it goes down. */
 int abx_carriers_create(int cpu)
 {
-	struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);
+	struct carrier_cpu *mine = per_cpu_ptr(carrier_cpu, cpu);
 	unsigned int unit, slot;
 	int err = 0;
 
-	if (!mine->catch_up.func)
-		mine->catch_up = ABX_HARD_IRQ_WORK(catch_up);
 	for (unit = 0; unit < ABX_NR_UNITS; unit++)
 		for (slot = units[unit].first; slot < units[unit].end && !err; slot++)
 			if (!mine->slots[slot].counter)
@@ -312,17 +311,30 @@ int abx_carriers_create(int cpu)
 	return err;
 }
 
-void abx_carriers_destroy(void)
+int abx_carriers_init(void)
+{
+	int cpu;
+
+	carrier_cpu = alloc_percpu(struct carrier_cpu);
+	if (!carrier_cpu)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(carrier_cpu, cpu)->catch_up = ABX_HARD_IRQ_WORK(catch_up);
+	return 0;
+}
+
+void abx_carriers_exit(void)
 {
 	unsigned int slot;
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct carrier_cpu *mine = per_cpu_ptr(&carrier_cpu, cpu);
+		struct carrier_cpu *mine = per_cpu_ptr(carrier_cpu, cpu);
 
 		irq_work_sync(&mine->catch_up);
 		for (slot = 0; slot < nr_slots; slot++)
 			if (mine->slots[slot].counter)
 				perf_event_release_kernel(mine->slots[slot].counter);
 	}
+	free_percpu(carrier_cpu);
 }

@@ -68,8 +68,9 @@ static inline bool abx_carrier_is_sampling(const struct abx_carrier *carrier)
 void abx_carriers_provide(enum abx_unit unit, struct pmu *pmu, unsigned int per_cpu);
 const struct pmu *abx_carriers_driver(enum abx_unit unit);
 struct pmu *abx_carriers_pmu(enum abx_unit unit);
+int abx_carriers_init(void);
 int abx_carriers_create(int cpu);
-void abx_carriers_destroy(void);
+void abx_carriers_exit(void);
 void abx_carriers_power(bool on);
 struct abx_carrier *abx_carriers_first(enum abx_unit unit);
 

@@ -10,7 +10,7 @@
 debug_ctl=0x1d9 select=0xc000010e extn=0xc000010f from=0xc0010300 to=0xc0010301
 status=0xc0000300 global=0xc0000301 fetch=0xc0011030 op=0xc0011033
 status_clear=0xc0000302 status_set=0xc0000303 frozen=$((1 << 58))
-hypervisor=0x4d500300 skid=0x4d500305
+hypervisor=0x4d500300 skid=0x4d500306
 
 # adds TALLY N COMMAND...
 adds()
