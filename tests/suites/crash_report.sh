@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # perf record and perf script name the branch that led to a crash.
-# test: 5.10/zen4
+# test: 6.12/zen4
 # full: */zen4
 
 # shellcheck source=tests/suites/perf.bash
@@ -12,9 +12,14 @@ event=(-e amd_brs_ext/fatal_signals/u -j 'any,u' -c 1)
 # The newest record comes first, and the one before it is the call.
 names_guilty_branch()
 {
+	# The perf script of 5.10 cannot print the events of any loadable PMU.
+	if perf --version | grep -q ' 5\.10'; then
+		prints 'run_callback .*57a1e000' "$@" perf report --stdio --sort symbol_from,symbol_to
+		return
+	fi
 	"$@" perf script -F ip,sym,brstacksym >report
 	equal "$(wc -l <report)" 1 &&
-		prints '^ +57a1e000 \[unknown\] +tail_call_(branch|stale)\+0x[05]/\[unknown\]/\S+ +main\+' cat report
+		prints '^ +57a1e000 \[unknown\] *run_callback\+0x0/\[unknown\]/\S+ +main\+\S+/run_callback\+' cat report
 }
 
 chmod 777 .

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The program of docs/crashes.md: a tail call through a stale pointer. */
-#include "workloads/crashes.h"
+void (*callback)(void) = (void (*)(void))0x57a1e000;
+
+static __attribute__((noipa)) void run_callback(void)
+{
+	callback();
+}
 
 int main(void)
 {
-	tail_call_stale();
+	run_callback();
 	return 0;
 }
