@@ -12,11 +12,12 @@
 
 /*
  * power_saving_thread() in drivers/acpi/acpi_pad.c idles its CPU with MWAIT, and
- * passes no tracepoint on the way. Only its name tells it from other threads.
+ * passes no tracepoint on the way. Only its name tells it from other threads:
+ * it has no real-time policy yet when it first runs.
  */
 static inline bool abx_is_acpi_pad(const struct task_struct *task)
 {
-	return unlikely(task->policy == SCHED_FIFO) && task->flags & PF_KTHREAD &&
+	return task->flags & PF_KTHREAD && unlikely(task->comm[0] == 'a') &&
 	       str_has_prefix(task->comm, "acpi_pad/");
 }
 

@@ -71,6 +71,7 @@ report()
 	fi >>"$log"
 	passed=$(grep -ac '^ok - ' "$log") || true
 	failed=$(grep -ac '^not ok - ' "$log") || true
+	# shellcheck disable=SC2094 # the lock is held
 	(
 		flock 9
 		echo "$1 $2 $passed $failed" >&9

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2191 # the lists hold NAME=VALUE
 # Under each switch of the model, either a recording is whole and true or selftest fails.
 # full: 6.1/zen3 6.12/zen4
 

@@ -80,6 +80,7 @@ top_shows_workload()
 	local try
 
 	rm -f top
+	# shellcheck disable=SC2094 # the loop waits for what perf writes
 	for ((try = 0; try < 40; try++)); do
 		! grep -Eqs '%.*laps_a' top || break
 		"${workload[@]}"

@@ -250,7 +250,9 @@ static void check_throttle(bool user_only, void (*work)(void))
 	interrupts = TALLY(ibs_samples) - interrupts;
 	drain_walk(&ring);
 	allowed = rate * count.enabled / 1e9;
-	check(ring.throttles > 1 && near(interrupts, allowed, 50),
+	/* Zen6 filters in hardware, so there are few to throttle. */
+	check(ibs_caps() & IBS_CAP_ZEN6 ? interrupts < allowed / 2 :
+					  ring.throttles > 1 && near(interrupts, allowed, 50),
 	      "%s-only: filtered interrupts are throttled (%lu, with %.0f allowed)",
 	      user_only ? "user" : "kernel", interrupts, allowed);
 	ring_close(&ring);
