@@ -227,7 +227,16 @@ void abx_carrier_start(struct perf_event *event)
 	bool new_period = !local64_read(&event->hw.period_left);
 
 	WRITE_ONCE(event->hw.state, 0);
-	if (carrier && !in_nmi() && (new_period || !carrier->live || carrier->stale))
+	if (!carrier || in_nmi())
+		return;
+	/*
+	 * __perf_event_period() clears a throttle after this returns, and does not start
+	 * the event again. Disabling a PMU does not hold IBS off, so a unit that ran by
+	 * then could be throttled in between, and would stay stopped for good.
+	 */
+	if (new_period && !carrier->live)
+		abx_carrier_restart_later(carrier);
+	else if (new_period || !carrier->live || carrier->stale)
 		restart(carrier, new_period);
 }
 

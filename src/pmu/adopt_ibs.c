@@ -18,6 +18,9 @@
 #define STOCK_STRMST	BIT_ULL(12)
 #define STOCK_FETCHLAT	GENMASK_ULL(10, 0)
 
+/* This one is in config2. */
+#define STOCK_SWFILT	BIT_ULL(0)
+
 #define OP_CONFIG	(OP_CTL_MAX_COUNT | OP_CTL_MAX_COUNT_HIGH | OP_CTL_L3MISSONLY | \
 			 OP_CTL_COUNT_UOPS)
 #define FETCH_CONFIG	(FETCH_CTL_MAX_COUNT | FETCH_CTL_RAND_EN | FETCH_CTL_L3MISSONLY)
@@ -137,6 +140,9 @@ static int wrap_ibs_event_init(struct perf_event *event)
 
 	err = driver->event_init(event);
 	if (err != -EINVAL || !excludes_a_mode(&event->attr) || works_rephrased(event, driver))
+		return err;
+	/* With its own software filter the driver can exclude a mode, so the fault is another. */
+	if (event->attr.config2 & STOCK_SWFILT)
 		return err;
 	event->attr.sample_period = period;
 	event->hw.sample_period = hw_period;

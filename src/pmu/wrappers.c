@@ -117,7 +117,7 @@ static void set_wrappers(bool on)
 		SET(abx_cpu_pmu, own, pmu_disable, abx_turn_pmu_disable);
 
 	for (unit = ABX_UNIT_IBS_OP; unit <= ABX_UNIT_IBS_FETCH; unit++) {
-		if (!abx_carriers_pmu(unit))
+		if (!IS_ENABLED(CONFIG_AMD_BRS_EXT_IBS) || !abx_carriers_pmu(unit))
 			continue;
 		SET(abx_carriers_pmu(unit), abx_carriers_driver(unit), add, wrap_ibs_add);
 		SET(abx_carriers_pmu(unit), abx_carriers_driver(unit), del, wrap_ibs_del);

@@ -32,8 +32,10 @@ static void record_self(struct recording *recording, uint64_t filter, pid_t pid)
 
 static bool goes_on(struct recording *recording)
 {
-	bool good = recording_has_no_lie(recording);
+	bool good;
 
+	run_laps(laps, LAPS_FOR(2, BOTH_PERIOD));
+	good = recording_has_no_lie(recording);
 	run_for_evidence(laps);
 	return recording_is_whole(recording) && good;
 }

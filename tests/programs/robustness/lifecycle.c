@@ -167,7 +167,6 @@ static void smallest_period(void)
 	set_max_sample_rate(4000);
 	for (int whole_cpu = 0; whole_cpu < 2; whole_cpu++) {
 		struct recording recording;
-		unsigned long stacks;
 		bool good = true;
 
 		record_runner(&recording, 1, whole_cpu);
@@ -175,11 +174,10 @@ static void smallest_period(void)
 			good &= !ioctl(recording.rings[n].fd, PERF_EVENT_IOC_PERIOD, &least[n]);
 		usleep(30000);
 		recording_collect(&recording);
-		stacks = recording.evidence.own.stacks + recording.evidence.others.stacks;
 		for_each_ring(ring, &recording)
-			good &= ring->throttles &&
+			good &= ring->throttles > 3 &&
 				!ioctl(ring->fd, PERF_EVENT_IOC_PERIOD, &ring->attr.sample_period);
-		check(good && stacks && goes_on(&recording),
+		check(good && goes_on(&recording),
 		      "on a %s, the smallest periods of all three units are throttled and stay true",
 		      scope_name(whole_cpu));
 		end_runner(&recording);
