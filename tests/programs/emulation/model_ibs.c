@@ -113,7 +113,10 @@ static void check_switches(void)
 	model_reset();
 	SET(ibs_late, 1);
 	sample_walk(OP_CYCLES, 0, 0);
-	check(TALLY(ibs_late_nmis) > late, "the driver claims an NMI that comes after the stop");
+	if (ibs_caps() & IBS_CAP_ZEN6)
+		check(TALLY(ibs_late_nmis) == late, "no NMI comes after a stop with Dis");
+	else
+		check(TALLY(ibs_late_nmis) > late, "the driver claims an NMI that comes after the stop");
 	model_reset();
 
 	SET(ibs_rip_invalid, 1);

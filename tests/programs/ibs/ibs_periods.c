@@ -129,8 +129,7 @@ static void check_stops_for_good(const struct ibs_kind *kind)
 		event_enable(fd);
 		walk_table(1 + i % 200);
 		event_disable(fd);
-		left_on += !!(fetch ? msr_read(0, IBS_FETCH_CTL) & IBS_FETCH_ENABLE :
-				      msr_read(0, IBS_OP_CTL) & IBS_OP_ENABLE);
+		left_on += ibs_unit_runs(0, fetch);
 	}
 	model_reset();
 	close(fd);

@@ -42,6 +42,15 @@ int counter_of(int cpu, unsigned int event)
 	return -1;
 }
 
+/* On Zen6 a driver may stop a unit with Dis, which leaves En set. */
+bool ibs_unit_runs(int cpu, bool fetch)
+{
+	if (ibs_caps() & IBS_CAP_ZEN6 && msr_read(cpu, fetch ? IBS_FETCH_CTL2 : IBS_OP_CTL2) & 1)
+		return false;
+	return fetch ? msr_read(cpu, IBS_FETCH_CTL) & IBS_FETCH_ENABLE :
+		       msr_read(cpu, IBS_OP_CTL) & IBS_OP_ENABLE;
+}
+
 static void save(struct registers *registers, int cpu, uint32_t msr, uint64_t mask)
 {
 	unsigned int n = registers->nr++;
@@ -68,8 +77,12 @@ static void save_all(struct registers *registers)
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
 		save(registers, cpu, DEBUG_CTL, ~0ULL);
 		save(registers, cpu, DEBUG_EXTN, ~BRS_ONES);
-		save(registers, cpu, IBS_FETCH_CTL, IBS_FETCH_ENABLE);
-		save(registers, cpu, IBS_OP_CTL, IBS_OP_ENABLE);
+		for (int fetch = 0; fetch < 2; fetch++) {
+			save(registers, cpu, fetch ? IBS_FETCH_CTL : IBS_OP_CTL, 0);
+			registers->each[registers->nr - 1].value = ibs_unit_runs(cpu, fetch);
+			if (ibs_caps() & IBS_CAP_ZEN6)
+				save(registers, cpu, fetch ? IBS_FETCH_CTL2 : IBS_OP_CTL2, ~0ULL);
+		}
 		/* The kernel may move the watchdog, so only their number is kept. */
 		save(registers, cpu, SELECT(0), 0);
 		for (int n = 0; n < NR_COUNTERS; n++)

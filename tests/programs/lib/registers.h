@@ -28,6 +28,7 @@
 /* By CPUID. LBRv2 comes with PerfMonV2. */
 bool cpu_has_lbr(void);
 bool cpu_can_freeze(void);
+bool ibs_unit_runs(int cpu, bool fetch);
 
 /* The registers that say what the PMUs of all online CPUs are doing, and the LBR stacks. */
 struct registers {

@@ -26,8 +26,10 @@ static const char *scope_name(bool whole_cpu)
 /* What it gave so far is true, and it still works. */
 static bool goes_on(struct recording *recording)
 {
-	bool good = recording_has_no_lie(recording);
+	bool good;
 
+	recording_collect(recording);
+	good = !recording->stacks_ever || recording_has_no_lie(recording);
 	return recording_becomes_whole(recording) && good;
 }
 
@@ -167,9 +169,10 @@ static void smallest_period(void)
 	set_max_sample_rate(4000);
 	for (int whole_cpu = 0; whole_cpu < 2; whole_cpu++) {
 		struct recording recording;
-		bool good = true;
+		bool good;
 
 		record_runner(&recording, 1, whole_cpu);
+		good = recording_becomes_whole(&recording);
 		for (int n = 0; n < NR_RINGS; n++)
 			good &= !ioctl(recording.rings[n].fd, PERF_EVENT_IOC_PERIOD, &least[n]);
 		usleep(30000);
