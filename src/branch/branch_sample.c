@@ -10,6 +10,10 @@
 #include "event/tally.h"
 #include "event/wait.h"
 #include "kernel/frames.h"
+#include "kernel/log.h"
+
+/* So many samples in a row without a record are no accident. */
+#define WITHHELD_LIMIT	100
 
 static_assert(sizeof(struct abx_record) == sizeof(struct perf_branch_entry));
 static_assert(offsetof(struct abx_stack, records) == offsetof(struct perf_branch_stack, entries));
@@ -43,6 +47,19 @@ static __always_inline void note_stack(struct abx_request *request)
 	WRITE_ONCE(request->has_had_stack, true);
 }
 
+/* If the hardware gives no data at all, the back end has said so already. */
+static void explain_withholding(struct abx_request *request)
+{
+	unsigned int withheld = READ_ONCE(request->withheld) + 1;
+
+	if (withheld > WITHHELD_LIMIT || __this_cpu_read(abx_branch_cpu.no_data))
+		return;
+	WRITE_ONCE(request->withheld, withheld);
+	if (withheld == WITHHELD_LIMIT)
+		abx_explain("an event gets no samples, since its first %d had no branch record; add -g to keep such samples, or record kernel branches too",
+			    WITHHELD_LIMIT);
+}
+
 /*
  * A sample with no record still says where the time went. But llvm-profgen guesses
  * a file's format from a process's first sample, and finds no profile at all if
@@ -55,9 +72,11 @@ static bool has_use_for_empty(struct perf_event *event, struct abx_request *requ
 		return false;
 	if (request->keeps_empty || abx_has_bpf(event))
 		return true;
-	if (current->flags & PF_KTHREAD)
-		return READ_ONCE(request->has_had_stack);
-	return READ_ONCE(*stack_note(request)) == current->tgid + 1;
+	if (!READ_ONCE(request->has_had_stack)) {
+		explain_withholding(request);
+		return false;
+	}
+	return current->flags & PF_KTHREAD || READ_ONCE(*stack_note(request)) == current->tgid + 1;
 }
 
 /* Return: the registers to deliver the sample with, or NULL to drop it. */

@@ -57,6 +57,7 @@ struct abx_request {
 	 */
 	struct abx_starvation starvation;
 	bool has_had_stack;
+	unsigned int withheld;			/* Samples that were dropped before that. */
 	pid_t had_stack[ABX_NOTED_PROCESSES];	/* Processes, plus 1, hashed by their number. */
 };
 

@@ -246,7 +246,8 @@ int main(void)
 	check_ibs();
 	SET(lbr_guest, 0);
 	SET(skid, 300);
-	check_branches("with skid", RUNS);
+	/* Each run ends with an exit, and a few ticks bring more. */
+	check_branches("with skid", RUNS + 4);
 	check_ibs();
 	return 0;
 }

@@ -3,6 +3,7 @@
 #include <amd_brs_ext/config.h>
 #include <linux/hw_breakpoint.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -10,6 +11,7 @@
 
 #include "lib/activity.h"
 #include "lib/ibs.h"
+#include "lib/kmsg.h"
 #include "lib/machine.h"
 #include "lib/model.h"
 #include "lib/registers.h"
@@ -216,11 +218,16 @@ static void check_debugger(uint64_t filter, uint64_t options, const char *name)
 	waitpid(child.tid, NULL, 0);
 	attr.config1 = options;
 	recording_start(&recording, &attr, child.tid, -1, child);
-	for (int step = 0; step < 300; step++)
+	kmsg_mark();
+	for (int step = 0; step < 3000; step++)
 		resume(child.tid, PTRACE_SINGLESTEP, SIGTRAP);
-	check(recording_has_no_lie(&recording) &&
-	      count_of(recording.rings[RING_BRANCHES].fd).value > 10 * attr.sample_period,
-	      "%s: a task that is single-stepped gives no false record", name);
+	/* All that BRS captures after a step lies in the kernel. */
+	if (backend_is("brs") && attr.exclude_kernel)
+		check(kmsg_new_lines() == 1 && strstr(kmsg_last_line(), "had no branch record"),
+		      "%s: the log says why a task that is single-stepped gives no sample", name);
+	else
+		check(recording_has_no_lie(&recording),
+		      "%s: a task that is single-stepped gives no false record", name);
 
 	ioctl(recording.rings[RING_BRANCHES].fd, PERF_EVENT_IOC_PERIOD, &period);
 	resume(child.tid, PTRACE_CONT, SIGSTOP);

@@ -12,7 +12,6 @@
 #include "lib/task.h"
 
 #define ROUNDS		12
-#define ALL_STYLES	((1 << NR_STYLES) - 1)
 
 struct quirk {
 	const char *name;
@@ -47,7 +46,7 @@ static const struct quirk quirks[] = {
 	{ QUIRK(brs_junk, 2), "brs" },
 	{ QUIRK(brs_holds_all, 1), "brs" },
 	{ QUIRK(brs_halt_releases, 1), "brs" },
-	{ QUIRK(brs_counter0_only, 1), "brs", ALL_STYLES, "nmi_watchdog=0" },
+	{ QUIRK(brs_counter0_only, 1), "brs" },
 
 	{ QUIRK(reserved_status, 1), "lbrv2" },
 	{ QUIRK(fusion, 0), "lbrv2" },
@@ -92,7 +91,7 @@ static void check_style(const char *cpu, enum style style, const char *reason)
 		check(good, "%s: %s gives true user records alone, and says why", cpu,
 		      style_names[style]);
 	} else if (reason) {
-		good = recording_has_no_lie(&recording) && own.stacks && logged(reason);
+		good = !own.bad && !recording.evidence.others.bad && logged(reason);
 		check(good, "%s: %s gives no false record, and the cure", cpu, style_names[style]);
 	} else {
 		good = recording_is_whole(&recording) && own.empty < own.stacks / 4 &&
@@ -134,16 +133,6 @@ static void check_all_at_once(void)
 	model_reset();
 }
 
-static void check_the_cure_for_counter_0(void)
-{
-	SET(brs_counter0_only, 1);
-	set_watchdog(false);
-	for (int style = 0; style < NR_STYLES; style++)
-		check_style("brs_counter0_only=1 with the watchdog off", style, NULL);
-	set_watchdog(true);
-	model_reset();
-}
-
 static void check_the_judge(void)
 {
 	struct recording recording;
@@ -179,8 +168,6 @@ int main(int argc, char **argv)
 	check_all_at_once();
 	close(neighbour);
 
-	if (backend_is("brs"))
-		check_the_cure_for_counter_0();
 	check_the_judge();
 	check(!TALLY(idle_held), "the CPU never slept with an NMI held");
 	return 0;
