@@ -126,6 +126,6 @@ struct advice advise(const struct machine *m)
 		advice.status = EXIT_OK;
 	}
 	if (!can_sample_branches(m) && m->kernel.ibs)
-		advice.bolt = "perf2bolt -nl  # takes IBS samples; see BOLT from IBS in docs/recipes.md";
+		advice.bolt = "perf2bolt -nl  # takes IBS samples; see docs/recipes.md";
 	return advice;
 }

@@ -148,9 +148,10 @@ enum exit_status selftest(const struct machine *m, bool all_cpus, bool json)
 		json_end('}');
 	} else if (next) {
 		line("Next:", "%s", next);
+	} else if (status) {
+		line("Result:", "a check failed; please paste this report into a bug report");
 	} else {
-		line("Result:", status ? "a check failed; please paste this report into a bug report" :
-					 "the module works on this CPU");
+		line("Result:", "the module works on this CPU");
 	}
 	return status;
 }

@@ -92,9 +92,7 @@ static __always_inline struct pt_regs *fill(struct perf_event *event, struct per
 		return NULL;
 
 	if (request->classifies)
-		abx_text_classify(stack, request->filter.kernel ||
-					 (request->rewinds && !event->attr.exclude_kernel),
-				  in_user_mode);
+		abx_text_classify(stack, request->classifies_kernel, in_user_mode);
 	if (request->rewinds)
 		regs = abx_rewind(event, data, stack, regs);
 	abx_filter_apply(&request->filter, stack);
@@ -112,7 +110,7 @@ static __always_inline struct pt_regs *fill(struct perf_event *event, struct per
 /* This runs in NMI. Without @has_records, what the hardware holds is not this event's. */
 void abx_branch_sample(struct perf_event *event, struct pt_regs *regs, bool has_records)
 {
-	struct abx_stack *stack = abx_buffer(sample);
+	struct abx_stack *stack = &abx_local_buffers()->sample;
 	struct perf_sample_data data;
 	unsigned int nr = 0;
 

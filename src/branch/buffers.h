@@ -32,6 +32,9 @@ struct abx_buffers {
 
 extern struct abx_buffers __percpu *abx_buffers;
 
-#define abx_buffer(name)	(&this_cpu_ptr(abx_buffers)->name)
+static inline struct abx_buffers *abx_local_buffers(void)
+{
+	return this_cpu_ptr(abx_buffers);
+}
 
 #endif

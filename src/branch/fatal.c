@@ -46,7 +46,7 @@ static unsigned int read_live(struct abx_record *records, const struct task_stru
 /* A task that stops twice on the way has no record the second time, and keeps the first. */
 void abx_fatal_save(struct task_struct *task)
 {
-	struct abx_stack *stack = abx_buffer(fatal);
+	struct abx_stack *stack = &abx_local_buffers()->fatal;
 	unsigned int nr = read_live(stack->records, task);
 	struct abx_history *saved = nr ? abx_history_claim(task, ABX_BEFORE_FAULT) : NULL;
 
@@ -82,7 +82,7 @@ static u64 fault_address(struct perf_event *event, int signal, const struct kern
 
 static void sample(struct perf_event *event, u64 address)
 {
-	struct abx_stack *stack = abx_buffer(fatal);
+	struct abx_stack *stack = &abx_local_buffers()->fatal;
 	struct pt_regs *regs = task_pt_regs(current);
 	struct perf_sample_data data;
 

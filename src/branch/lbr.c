@@ -165,7 +165,7 @@ static __always_inline unsigned int read_with_history(struct abx_record *records
 	if (!with_history || !complete)
 		return nr;
 	nr_older = min(cpu->nr_older, backend.depth - nr);
-	memcpy(records + nr, abx_buffer(older), nr_older * sizeof(*records));
+	memcpy(records + nr, abx_local_buffers()->older, nr_older * sizeof(*records));
 	return nr + nr_older;
 }
 
@@ -264,7 +264,8 @@ static bool lbr_restore(struct task_struct *task, u64 generation)
 		return true;
 	}
 	cpu->nr_older = history->nr;
-	memcpy(abx_buffer(older), history->records, history->nr * sizeof(*history->records));
+	memcpy(abx_local_buffers()->older, history->records,
+	       history->nr * sizeof(*history->records));
 	abx_tally(AMD_BRS_EXT_HISTORY_RESTORES, 1);
 	return false;
 }

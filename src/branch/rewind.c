@@ -23,8 +23,8 @@ static void fill_chain(struct perf_event *event, struct perf_sample_data *data,
 
 	/* An empty chain may be a constant. */
 	if (origin && entry->nr) {
-		abx_origin_chain(stack, &chain, abx_in_kernel(origin) &&
-						!event->attr.exclude_callchain_kernel);
+		abx_origin_chain(stack, &chain,
+				 abx_in_kernel(origin) && !event->attr.exclude_callchain_kernel);
 		entry->nr = chain.nr;
 	}
 	abx_sample_set_chain(data, entry);
@@ -43,7 +43,7 @@ struct pt_regs *abx_rewind(struct perf_event *event, struct perf_sample_data *da
 			   const struct abx_stack *stack, struct pt_regs *regs)
 {
 	u64 origin = abx_origin_ip(stack, event->attr.exclude_kernel);
-	struct pt_regs *frame = abx_buffer(origin);
+	struct pt_regs *frame = &abx_local_buffers()->origin;
 
 	if (event->attr.exclude_user && !abx_in_kernel(origin))
 		origin = 0;

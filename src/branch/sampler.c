@@ -79,8 +79,10 @@ void abx_sampler_prepare(struct perf_event *event, struct abx_request *request)
 	if (request->rewinds && chains)
 		event->attr.sample_type |= ABX_SAMPLE_OWN_CALLCHAIN;
 
-	request->classifies = abx_backend->from_may_be_early || request->filter.save_type || !gapless ||
-			      (request->rewinds && chains);
+	request->classifies = abx_backend->from_may_be_early || request->filter.save_type ||
+			      !gapless || (request->rewinds && chains);
+	request->classifies_kernel = request->filter.kernel ||
+				     (request->rewinds && !event->attr.exclude_kernel);
 	request->keeps_empty = !gapless || event->attr.exclude_host ||
 			       fields & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_READ);
 }

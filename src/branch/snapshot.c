@@ -28,7 +28,7 @@ static bool kernel_serves_bpf __ro_after_init;
 unsigned int amd_brs_ext_read_stopped(struct perf_branch_entry *entries, unsigned int max)
 {
 	struct abx_filter filter = abx_lbr_current_filter();
-	struct abx_stack *stack = abx_buffer(snapshot);
+	struct abx_stack *stack = &abx_local_buffers()->snapshot;
 	bool complete;
 
 	stack->nr = abx_lbr_read_stack(stack->records, &complete);

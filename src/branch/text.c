@@ -81,7 +81,8 @@ static __always_inline bool is_detour(const struct abx_stack *stack, struct abx_
 		return true;
 	if (record + 1 == stack->records + stack->nr || abx_in_kernel(record[1].to))
 		return false;
-	if (likely(mapped) ? __get_user(code, before) : copy_from_user_nmi(&code, before, sizeof(code)))
+	if (likely(mapped) ? __get_user(code, before) :
+			     copy_from_user_nmi(&code, before, sizeof(code)))
 		return true;
 	return is_sigreturn(code);
 }
@@ -148,9 +149,9 @@ static noinline void classify_kernel_run(struct run *run)
 	struct abx_record *record = run->record, *end = run->end;
 	u8 *branches = run->branch;
 
-	do
+	do {
 		*branches++ = classify_kernel(record);
-	while (++record < end && in_kernel_text(record->from));
+	} while (++record < end && in_kernel_text(record->from));
 	run->record = record;
 	run->branch = branches;
 }

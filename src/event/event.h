@@ -41,6 +41,7 @@ struct abx_request {
 	u32 needs;		/* ABX_NEED_* and kinds of branch; 0 without branch hardware. */
 	struct abx_filter filter;
 	bool classifies;	/* The code behind each record must be read. */
+	bool classifies_kernel;	/* So must that behind the records with an end in the kernel. */
 	bool takes_turns;	/* It gets records only while it has counter 0. */
 	bool rewinds;		/* Its samples are moved back to the overflow. */
 	bool may_profile;	/* With a BPF program it would be a CPU profiler. */

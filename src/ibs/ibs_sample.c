@@ -199,7 +199,8 @@ static bool fill_from_registers(struct perf_event *event, struct perf_sample_dat
 		return true;
 
 	raw->caps = caps;
-	raw->msr[fetch ? FETCH_LINEAR : OP_RIP] = tagged->flags & PERF_EFLAGS_EXACT ? tagged->ip : 0;
+	raw->msr[fetch ? FETCH_LINEAR : OP_RIP] =
+		tagged->flags & PERF_EFLAGS_EXACT ? tagged->ip : 0;
 	*record = (struct perf_raw_record) { .size = sizeof(u32) + raw->nr * sizeof(u64) };
 	record->frag.size = record->size;
 	record->frag.data = &raw->caps;
@@ -253,7 +254,8 @@ void abx_ibs_sample(struct perf_event *event, struct pt_regs *tagged)
 
 	perf_sample_data_init(&data, 0, event->hw.last_period);
 	if (is_excluded(event, tagged) ||
-	    (request->needs_ibs_data && !fill_from_registers(event, &data, &raw, &record, tagged))) {
+	    (request->needs_ibs_data &&
+	     !fill_from_registers(event, &data, &raw, &record, tagged))) {
 		abx_sample_discard(event);
 		return;
 	}

@@ -31,14 +31,14 @@
 #define synchronize_rcu_tasks_trace()	do { } while (0)
 #endif
 
-#if __has_include("linux/panic_notifier.h")
-#include <linux/panic_notifier.h>
-#endif
-
 #include "probes.h"
 
 #if !defined(HAVE_CONTROL_PASS) || defined(HAVE_CONTROL_FAIL)
 #error "the compile probes do not work with this kernel: see generated/control_*.log"
+#endif
+
+#ifdef HAVE_PANIC_HEADER
+#include <linux/panic_notifier.h>
 #endif
 
 #ifdef HAVE_CPUID_API
@@ -94,7 +94,7 @@
 #ifdef CONFIG_BPF_SYSCALL
 #define abx_has_bpf(event)	(!!READ_ONCE((event)->prog))
 #else
-#define abx_has_bpf(event)	false
+#define abx_has_bpf(event)	((void)(event), false)
 #endif
 
 #ifdef HAVE_DEFAULT_WORKQUEUE
@@ -124,12 +124,10 @@
 #define abx_module_tracepoint(module, i)	((module)->tracepoints_ptrs[i])
 #endif
 
+/* On a kernel this old, the accessors for user memory also serve for the kernel's. */
 #ifndef __get_kernel_nofault
-#define __get_kernel_nofault(value, source, type, fault)		\
-	do {								\
-		if (copy_from_kernel_nofault(value, source, sizeof(type))) \
-			goto fault;					\
-	} while (0)
+#define __get_kernel_nofault(value, source, type, fault) \
+	unsafe_get_user(*(value), (typeof(type) __user __force *)(source), fault)
 #endif
 
 /*

@@ -68,7 +68,8 @@ void abx_counter_del(struct perf_event *counter, int flags)
 void abx_counter_start(struct perf_event *counter, int flags)
 {
 	/* An event that has just been added starts when the PMU is enabled. */
-	if (unlikely(counter->hw.last_cpu == ABX_UNASSIGNED && !(counter->hw.state & PERF_HES_ARCH)))
+	if (unlikely(counter->hw.last_cpu == ABX_UNASSIGNED &&
+		     !(counter->hw.state & PERF_HES_ARCH)))
 		return;
 	if (likely(!(counter->hw.state & PERF_HES_ARCH)) || in_nmi()) {
 		abx_cpu_pmu_own.start(counter, flags);

@@ -165,7 +165,8 @@ static void set_wrappers(bool on)
 	for (unit = ABX_UNIT_IBS_OP; unit <= ABX_UNIT_IBS_FETCH; unit++)
 		if (abx_carriers_pmu(unit))
 			WRITE_ONCE(abx_carriers_pmu(unit)->event_init,
-				   on ? wrap_ibs_event_init : abx_carriers_driver(unit)->event_init);
+				   on ? wrap_ibs_event_init :
+					abx_carriers_driver(unit)->event_init);
 }
 
 void abx_adopt_ibs_attach(void)

@@ -29,7 +29,8 @@ static char depth_text[4];
 
 static struct stock_file files[] = {
 	[BRANCHES] = { FILE(branches, depth_text), .folder = "caps", .unit = ABX_UNIT_CORE },
-	[BRANCH_BRS] = { FILE(branch_brs, "event=0xc4"), .folder = "events", .unit = ABX_UNIT_CORE },
+	[BRANCH_BRS] = { FILE(branch_brs, "event=0xc4"), .folder = "events",
+			 .unit = ABX_UNIT_CORE },
 	TERM(ABX_UNIT_IBS_OP, l3missonly, ABX_IBS_HAS_L3MISS, "config:16", .config = BIT_ULL(16)),
 	TERM(ABX_UNIT_IBS_OP, ldlat, ABX_IBS_HAS_LDLAT, "config1:0-11", .config1 = GENMASK(11, 0)),
 	TERM(ABX_UNIT_IBS_OP, strmst, ABX_IBS_HAS_STRMST, "config1:12", .config1 = BIT(12)),

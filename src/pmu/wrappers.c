@@ -98,29 +98,30 @@ static void wrap_ibs_del(struct perf_event *event, int flags)
 	abx_wait_released();
 }
 
-#define SET(pmu, own, callback, wrapper) WRITE_ONCE((pmu)->callback, on ? (wrapper) : (own)->callback)
-
 /* Other CPUs make these calls meanwhile, so every mixture of old and new has to work. */
 static void set_wrappers(bool on)
 {
 	const struct pmu *own = &abx_cpu_pmu_own;
+	struct pmu *pmu = abx_cpu_pmu;
 	enum abx_unit unit;
 
-	SET(abx_cpu_pmu, own, pmu_enable, wrap_enable);
-	SET(abx_cpu_pmu, own, cancel_txn, wrap_cancel_txn);
-	SET(abx_cpu_pmu, own, del, wrap_del);
-	SET(abx_cpu_pmu, own, add, wrap_add);
-	SET(abx_cpu_pmu, own, start, wrap_start);
-	SET(abx_cpu_pmu, own, stop, wrap_stop);
-	SET(abx_cpu_pmu, own, read, wrap_read);
+	WRITE_ONCE(pmu->pmu_enable, on ? wrap_enable : own->pmu_enable);
+	WRITE_ONCE(pmu->cancel_txn, on ? wrap_cancel_txn : own->cancel_txn);
+	WRITE_ONCE(pmu->del, on ? wrap_del : own->del);
+	WRITE_ONCE(pmu->add, on ? wrap_add : own->add);
+	WRITE_ONCE(pmu->start, on ? wrap_start : own->start);
+	WRITE_ONCE(pmu->stop, on ? wrap_stop : own->stop);
+	WRITE_ONCE(pmu->read, on ? wrap_read : own->read);
 	if (abx_backend && abx_backend->follows_counter)
-		SET(abx_cpu_pmu, own, pmu_disable, abx_turn_pmu_disable);
+		WRITE_ONCE(pmu->pmu_disable, on ? abx_turn_pmu_disable : own->pmu_disable);
 
 	for (unit = ABX_UNIT_IBS_OP; unit <= ABX_UNIT_IBS_FETCH; unit++) {
-		if (!IS_ENABLED(CONFIG_AMD_BRS_EXT_IBS) || !abx_carriers_pmu(unit))
+		pmu = abx_carriers_pmu(unit);
+		own = abx_carriers_driver(unit);
+		if (!IS_ENABLED(CONFIG_AMD_BRS_EXT_IBS) || !pmu)
 			continue;
-		SET(abx_carriers_pmu(unit), abx_carriers_driver(unit), add, wrap_ibs_add);
-		SET(abx_carriers_pmu(unit), abx_carriers_driver(unit), del, wrap_ibs_del);
+		WRITE_ONCE(pmu->add, on ? wrap_ibs_add : own->add);
+		WRITE_ONCE(pmu->del, on ? wrap_ibs_del : own->del);
 	}
 	WRITE_ONCE(wrapped, on);
 }

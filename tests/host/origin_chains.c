@@ -26,7 +26,8 @@ static u64 somewhere(const struct thread *thread)
 /* Run on to a branch and take it. */
 static enum abx_branch step(struct thread *thread, struct abx_record *record)
 {
-	enum abx_branch branch = (enum abx_branch[]) { ABX_COND, ABX_CALL, ABX_RET }[below(3)];
+	static const enum abx_branch kinds[] = { ABX_COND, ABX_CALL, ABX_RET };
+	enum abx_branch branch = kinds[below(3)];
 
 	if (branch == ABX_RET && !thread->depth)
 		branch = ABX_JUMP;

@@ -30,7 +30,11 @@ static int bent_add(struct perf_event *event, int flags)
 
 static int __init bent_pmu_init(void)
 {
-	struct perf_event_attr attr = { .type = PERF_TYPE_RAW, .size = sizeof(attr), .disabled = 1 };
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_RAW,
+		.size = sizeof(attr),
+		.disabled = 1,
+	};
 	struct perf_event *event = perf_event_create_kernel_counter(&attr, 0, NULL, NULL, NULL);
 
 	if (IS_ERR(event))

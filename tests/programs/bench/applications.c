@@ -17,10 +17,10 @@
 void database(void)
 {
 	static const char script[] =
-		"create table t(id integer primary key, name text, price real);"
-		"create index by_name on t(name);"
-		"with recursive n(i) as (select 1 union all select i + 1 from n where i < 2000)"
-		"  insert into t select i, printf('%x', i * 7919 % 4099), i / 7.0 from n;"
+		"create table t(id integer primary key, name text, price real);\n"
+		"create index by_name on t(name);\n"
+		"with recursive n(i) as (select 1 union all select i + 1 from n where i < 2000)\n"
+		"  insert into t select i, printf('%x', i * 7919 % 4099), i / 7.0 from n;\n"
 		"select substr(name, 1, 1), sum(price) from t group by 1 order by 2;";
 	sqlite3 *db;
 
@@ -51,7 +51,8 @@ static void *serve(void *socket)
 		text[size] = '\0';
 		price = strtod(text + sizeof("GET"), NULL);
 		for (int line = 0; line < 12; line++)
-			length += sprintf(text + length, "item %d costs %.2f\n", line, price * line);
+			length +=
+				sprintf(text + length, "item %d costs %.2f\n", line, price * line);
 		require(write((intptr_t)socket, text, length) == length, "the server answers");
 	}
 	close((intptr_t)socket);

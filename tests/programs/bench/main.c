@@ -57,8 +57,8 @@ static void print_row(const char *what, const char *how, const struct cost *cost
 
 	printf("| %s %s | %s%s | %.0f / %.0f | %.0f / %.0f | %.2f | %.2f to %.2f | %s |\n", backend,
 	       what, how, adopting ? ", adopted" : "", costs[KERNEL].insns, costs[KERNEL].accesses,
-	       costs[OURS].insns, costs[OURS].accesses, weighted, ratio(costs, 50), ratio(costs, 400),
-	       !goal ? "" : weighted + 0.005 >= goal ? "met" : "MISSED");
+	       costs[OURS].insns, costs[OURS].accesses, weighted, ratio(costs, 50),
+	       ratio(costs, 400), !goal ? "" : weighted + 0.005 >= goal ? "met" : "MISSED");
 	fflush(stdout);
 }
 
@@ -262,7 +262,8 @@ static void compare_flight_recorder(void)
 	for (int driver = 0; driver < NR_DRIVERS; driver++) {
 		struct watch watch = { .attr = counting_attr(our_type(), 0), .system_wide = true };
 
-		watch.attr.config1 = driver == OURS ? AMD_BRS_EXT_FATAL_SIGNALS : AMD_BRS_EXT_RECORDER;
+		watch.attr.config1 =
+			driver == OURS ? AMD_BRS_EXT_FATAL_SIGNALS : AMD_BRS_EXT_RECORDER;
 		costs[driver] = added_cost(&watch, switch_between_threads, bare, SWITCHES);
 	}
 	print_row("switch", "fatal_signals beside lbr_recorder", costs, 1);

@@ -92,8 +92,8 @@ static void compare(const char *name, struct perf_event_attr attr, unsigned long
 	      "%s: the culprit has %d%% of the samples and the kernel %d%%; without branches %d%% and %d%%",
 	      name, share, percent(with.in_kernel, &with), reference,
 	      percent(without.in_kernel, &without));
-	check(with.samples && percent(with.bad_chains, &with) <= stray && (stray || !with.bad_chains) &&
-	      !with.wrong_modes,
+	check(with.samples && percent(with.bad_chains, &with) <= stray &&
+	      (stray || !with.bad_chains) && !with.wrong_modes,
 	      "%s: call chains and modes agree with the IP (%lu and %lu of %lu do not)", name,
 	      with.bad_chains, with.wrong_modes, with.samples);
 }
@@ -120,7 +120,8 @@ int main(void)
 	attr.exclude_kernel = 1;
 	attr.config = EVENT_MISPREDICTS;
 	attr.sample_period = 101;
-	compare("mispredicted branches", attr, 2 * SAMPLES * attr.sample_period, CULPRIT_ERRATIC, 80, 0);
+	compare("mispredicted branches", attr, 2 * SAMPLES * attr.sample_period, CULPRIT_ERRATIC,
+		80, 0);
 
 	attr.config = EVENT_TAKEN_BRANCHES;
 	attr.sample_period = 1009;

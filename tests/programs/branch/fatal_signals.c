@@ -102,7 +102,8 @@ static bool blames(struct report report, const void *from, uint64_t to)
 	    report.user_ip == to && report.newest.from == (uintptr_t)from && report.newest.to == to)
 		return true;
 	note("%u samples; IP %#lx, address %#lx, %lu records, the newest %#llx -> %#llx",
-	     report.samples, report.ip, report.addr, report.nr, report.newest.from, report.newest.to);
+	     report.samples, report.ip, report.addr, report.nr, report.newest.from,
+	     report.newest.to);
 	return false;
 }
 
@@ -265,7 +266,8 @@ int main(void)
 	pin_to_cpu(0);
 	setrlimit(RLIMIT_CORE, &(struct rlimit) {});
 	as_nobody(check_crashes);
-	check(blames(watch(laps_then_stale, BRANCH_ANY_USER, true), tail_call_branch, STALE_POINTER),
+	check(blames(watch(laps_then_stale, BRANCH_ANY_USER, true), tail_call_branch,
+		     STALE_POINTER),
 	      "a system-wide flight recorder");
 
 	/* Not every kernel of the rig has userfaultfd. */

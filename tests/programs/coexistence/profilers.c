@@ -52,8 +52,8 @@ static void open_profiler(struct profiler_event *events)
 		const struct blame_function *busy = &blame_functions[CULPRIT_LONG];
 
 		events[i].probe = probe_load("profile");
-		probe_set_profile(&events[i].probe, (struct profile) { .start = busy->start,
-								       .end = busy->end });
+		probe_set_profile(&events[i].probe,
+				  (struct profile) { .start = busy->start, .end = busy->end });
 		if (events[i].fd >= 0)
 			probe_attach_to(&events[i].probe, events[i].fd);
 	}
@@ -106,7 +106,8 @@ static void check_recording_beside(const char *adopt)
 	close_profiler(events);
 	check(true_profile(&attr, laps, &found) && found.stacks - found.empty >= 360 &&
 	      has_stacks(&events[BRANCHES]),
-	      "adopt=%s: a recording and the profiler beside it each keep 90%% of their stacks", adopt);
+	      "adopt=%s: a recording and the profiler beside it each keep 90%% of their stacks",
+	      adopt);
 }
 
 int main(void)

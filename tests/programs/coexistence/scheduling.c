@@ -115,7 +115,8 @@ static void check_inherited_group(const char *name, struct perf_event_attr leade
 		counted &= count_of(rivals[i]).value - before >= 1000 * LAP_EDGES;
 	}
 	check(counted && !count_of(members[1]).running,
-	      "an inherited group led by %s, which does not fit, leaves other counters alone", name);
+	      "an inherited group led by %s, which does not fit, leaves other counters alone",
+	      name);
 	close_all(members, ARRAY_SIZE(members));
 	close(leader);
 	close_all(rivals, ARRAY_SIZE(rivals));

@@ -146,7 +146,8 @@ static bool turn_is_right(bool settled)
 
 	take_turn();
 	if (theirs->open)
-		return as_if_alone(theirs) && (!ours->open || fares_right_beside_theirs(ours, settled));
+		return as_if_alone(theirs) &&
+			(!ours->open || fares_right_beside_theirs(ours, settled));
 	return settled ? as_if_alone(ours) : !ours->found.bad;
 }
 

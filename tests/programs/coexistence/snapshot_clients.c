@@ -67,7 +67,8 @@ static void check_hook(const char *hook, const char *program)
 			if (fd < 0 && !mode && !client->frequency)
 				continue;
 			if (fd < 0 || !snapshot_works(&probe) ||
-			    (client->frequency && !probe_shows_itself(&probe, probe_snapshot(&probe)))) {
+			    (client->frequency &&
+			     !probe_shows_itself(&probe, probe_snapshot(&probe)))) {
 				note("it fails for %s", client->name);
 				good = false;
 			}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An event that is kept from its hardware waits without harming others, and the log says for whom. */
+/* An event waits for its hardware without harming others, and the log says for whom. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>

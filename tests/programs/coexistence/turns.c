@@ -29,8 +29,8 @@ static bool is_served(struct ring *ring)
 		judge_sample(&ring->attr, &sample, laps, &found);
 		sum += sample.period;
 	}
-	note("event %#llx: %lu of %lu due samples, %lu empty; periods of %lu in %lu", ring->attr.config,
-	     found.stacks, count / period, found.empty, sum, count);
+	note("event %#llx: %lu of %lu due samples, %lu empty; periods of %lu in %lu",
+	     ring->attr.config, found.stacks, count / period, found.empty, sum, count);
 	return !found.bad && count / period >= 10 &&
 	       found.stacks - found.empty >= count / period * 9 / 10 &&
 	       sum <= count && count - sum <= 2 * period + count / 200;

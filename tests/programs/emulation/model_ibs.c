@@ -146,7 +146,8 @@ static void check_zen6(void)
 		getppid();
 	event_disable(ring.fd);
 	for (; ring_next(&ring, &sample); samples++)
-		streaming += !!(((const struct ibs_raw *)sample.raw)->op.data2 & IBS_DATA2_STREAMING);
+		streaming +=
+			!!(((const struct ibs_raw *)sample.raw)->op.data2 & IBS_DATA2_STREAMING);
 	check(samples && streaming == samples && TALLY(nmis) - nmis <= samples + 2,
 	      "the filters for user mode and streaming stores spare the other interrupts");
 	check(get(IBS_OP_CTL2) & 1 && get(IBS_OP_CTL) & IBS_OP_ENABLE, "Dis stops a unit with En set");

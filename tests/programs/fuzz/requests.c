@@ -37,7 +37,8 @@ bool names_cpu_pmu(const struct request *request)
 
 bool names_stock_ibs(const struct request *request)
 {
-	return request->attr.type == stock_ibs[OP_CYCLES] || request->attr.type == stock_ibs[FETCHES];
+	return request->attr.type == stock_ibs[OP_CYCLES] ||
+		request->attr.type == stock_ibs[FETCHES];
 }
 
 bool is_core_event(const struct request *request)
@@ -110,7 +111,8 @@ static void choose_our_event(struct perf_event_attr *attr)
 {
 	attr->type = ours;
 	attr->config1 = ONE_OF(AMD_BRS_EXT_CORE, AMD_BRS_EXT_CORE, AMD_BRS_EXT_CORE,
-			       below(AMD_BRS_EXT_FATAL_SIGNALS + 1), AMD_BRS_EXT_IBS_OP_CYCLES + below(3));
+			       below(AMD_BRS_EXT_FATAL_SIGNALS + 1),
+			       AMD_BRS_EXT_IBS_OP_CYCLES + below(3));
 	switch (attr->config1) {
 	case AMD_BRS_EXT_CORE:
 		attr->config = random_event_select();
@@ -162,7 +164,8 @@ static void choose_cpu_event(struct perf_event_attr *attr)
 /* Something for ours to share a group or a unit with. */
 static void choose_neighbour(struct perf_event_attr *attr)
 {
-	attr->type = with_stock_ibs && !one_in(3) ? stock_ibs[below(IBS_KINDS)] : PERF_TYPE_SOFTWARE;
+	attr->type =
+		with_stock_ibs && !one_in(3) ? stock_ibs[below(IBS_KINDS)] : PERF_TYPE_SOFTWARE;
 	if (attr->type == PERF_TYPE_SOFTWARE) {
 		attr->config = ONE_OF(PERF_COUNT_SW_DUMMY, PERF_COUNT_SW_CONTEXT_SWITCHES);
 		return;

@@ -31,8 +31,8 @@ static void check_mode_filter(const struct ibs_kind *kind)
 		samples++;
 	check(TALLY(kernel_insns) - kernel > 4 * (TALLY(user_insns) - user) && samples > 20 &&
 	      samples >= nmis * 8 / 10,
-	      "%s:u, mostly in the kernel, has %lu samples from %lu interrupts", kind->name, samples,
-	      nmis);
+	      "%s:u, mostly in the kernel, has %lu samples from %lu interrupts", kind->name,
+	      samples, nmis);
 	ring_close(&ring);
 }
 

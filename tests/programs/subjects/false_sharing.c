@@ -13,7 +13,8 @@ static void *count(void *cpu)
 
 	pin_to_cpu((intptr_t)cpu);
 	for (int i = 0; i < 2000000; i++)
-		__atomic_store_n(mine, __atomic_load_n(mine, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
+		__atomic_store_n(mine, __atomic_load_n(mine, __ATOMIC_RELAXED) + 1,
+				 __ATOMIC_RELAXED);
 	return NULL;
 }
 
