@@ -14,6 +14,7 @@ nothing_leaked()
 		! head -n 60 /sys/kernel/debug/kmemleak | grep ''
 }
 
-# Loads take a minute, and allocate in the same places on both CPUs.
-if [[ $CPU == zen3 ]]; then failures loads; else failures; fi || exit
+# Loads take a minute, and allocate in the same places on both CPUs. In 7.3,
+# perf_pmu_register() crashes for any PMU if one of its own allocations fails.
+if [[ $KERNEL/$CPU == debug/zen3 ]]; then failures loads; else failures; fi || exit
 check "kmemleak finds no lost memory" nothing_leaked
