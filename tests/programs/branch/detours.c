@@ -68,7 +68,7 @@ static void count_ranges(struct ring *ring, struct ranges *ranges)
 	}
 }
 
-static void check_signals(unsigned long wanted, int microseconds)
+static void check_signals(unsigned long wanted)
 {
 	struct {
 		const void *handler;
@@ -77,7 +77,7 @@ static void check_signals(unsigned long wanted, int microseconds)
 		uint64_t mask;
 	} action = { handler, SA_OWN_RESTORER, restorer, 0 };
 	struct perf_event_attr attr = our_sampler(211, BRANCH_ANY_USER);
-	const struct itimerval often = { { 0, microseconds }, { 0, microseconds } };
+	const struct itimerval often = { { 0, 20 }, { 0, 20 } };
 	struct ranges ranges = {};
 	struct ring ring;
 
@@ -160,11 +160,7 @@ int main(int argc, char **argv __attribute__((unused)))
 {
 	pin_to_cpu(0);
 	set_max_sample_rate(1000000);
-	/* Under KASAN, a signal takes longer than the shorter interval. */
-	if (argc > 1)
-		check_signals(100000, 300);
-	else
-		check_signals(1000000, 20);
+	check_signals(argc > 1 ? 100000 : 1000000);
 	check_breakpoint();
 	check_stepping();
 	return 0;

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/activity.h"
@@ -74,6 +75,9 @@ static void check_move_while_throttled(void)
 		older = must_open(&other, -1, 0, -1);
 		spin_for_retry();
 	}
+	/* Under KASAN, only the throttle lets a CPU get on at that period. */
+	ring.attr.sample_period = PERIOD;
+	require(!ioctl(ring.fd, PERF_EVENT_IOC_PERIOD, &ring.attr.sample_period), "slow down");
 	set_max_sample_rate(USUAL_SAMPLE_RATE);
 	spin_for_retry();
 	check(samples_truly(&ring) && ring.throttles >= 10,
