@@ -102,9 +102,11 @@ int judged_open(const struct request *request)
 	kmsg_mark();
 	fd = open_request(*request);
 	error = fd < 0 ? errno : 0;
+	/* Another CPU may change the group before the twin is tried, so a silence must repeat. */
 	if (judge_log(request, error) && concerns_us(request))
 		judge_silence(request, error,
-			      perf_refuses(*request, error) || cpu_pmu_refuses(*request, error));
+			      perf_refuses(*request, error) || cpu_pmu_refuses(*request, error) ||
+			      !fails_with(*request, error));
 	pthread_mutex_unlock(&shared->log_lock);
 	return fd;
 }
