@@ -81,14 +81,16 @@ static int abx_event_init(struct perf_event *event)
 	struct pmu *sender;
 	int err;
 
-	/* An inherited sampler comes here only if the cpu PMU has refused it. */
 	if (event->parent && event->parent->pmu == event->pmu) {
 		abx_event_reset(event);
 		event->pmu_private = abx_request_of(event->parent);
 		return 0;
 	}
-	if (event->attr.type != abx_pmu.type || event->parent || !READ_ONCE(ready))
+	if (event->attr.type != abx_pmu.type || !READ_ONCE(ready))
 		return -ENOENT;
+	/* The cpu PMU has refused to pass a sampler's group on to a child. This is its error. */
+	if (event->parent)
+		return -EINVAL;
 
 	sender = abx_take_sender(event);
 	err = sender ? abx_adopt_ibs_options(event, sender, &request) :

@@ -43,7 +43,7 @@ APART void right(void)
 /* With an argument it spends most of its time in system calls. */
 int main(int argc, char **argv)
 {
-	for (int round = 0; round < (argc > 1 ? 20000 : 200000); round++) {
+	for (int round = 0; round < (argc > 1 ? 40000 : 200000); round++) {
 		left();
 		right();
 		if (argc > 1)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What one worker does, at random, with its events and its children. */
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -264,10 +265,26 @@ static void run_thread(void)
 	pthread_join(thread, NULL);
 }
 
+/*
+ * The cpu PMU lets a group outgrow the counters through members that are disabled. If
+ * they are enabled by the time of a fork, that fails. Return: as fork().
+ */
+static pid_t try_fork(void)
+{
+	pid_t child = fork();
+
+	require(child >= 0 || errno == EINVAL, "fork");
+	if (!child)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return child;
+}
+
 static void run_program(void)
 {
-	pid_t child = must_fork();
+	pid_t child = try_fork();
 
+	if (child < 0)
+		return;
 	if (!child) {
 		execl("/proc/self/exe", "fuzz", "laps", NULL);
 		_exit(EXIT_FAILURE);
@@ -334,11 +351,14 @@ static void replace_child(void)
 {
 	pid_t *child = &children[below(MAX_CHILDREN)];
 	long seed = mrand48();
+	pid_t forked;
 
 	end_child(child);
-	*child = must_fork();
-	if (*child)
+	forked = try_fork();
+	if (forked) {
+		*child = forked > 0 ? forked : 0;
 		return;
+	}
 	srand48(seed);
 	for (int step = 0; step < CHILD_STEPS; step++)
 		operate(true);
