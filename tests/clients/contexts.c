@@ -40,13 +40,16 @@ APART void right(void)
 	state++;
 }
 
-/* With an argument it spends most of its time in system calls. */
+/*
+ * With an argument it spends most of its time in system calls. Some samples must still
+ * fall into the program, or perf would not note its build ID for perf2bolt.
+ */
 int main(int argc, char **argv)
 {
-	for (int round = 0; round < (argc > 1 ? 40000 : 200000); round++) {
+	for (int round = 0; round < (argc > 1 ? 100000 : 200000); round++) {
 		left();
 		right();
-		if (argc > 1)
+		if (argc > 1 && round % 4 == 0)
 			getppid();
 	}
 	return EXIT_SUCCESS;
