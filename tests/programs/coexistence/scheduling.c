@@ -261,23 +261,34 @@ static void check_sigtrap(void)
 }
 
 /* Each attach would patch tracepoints and interrupt every CPU. */
+static struct perf_event_attr refused;
+
 static void refused_opens(void)
 {
-	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_USER);
-
 	for (int i = 0; i < 100; i++)
-		require(event_open(&attr, -1, 0, -1) < 0 && errno == EACCES, "be refused");
+		require(event_open(&refused, -1, 0, -1) < 0 && errno == EACCES, "be refused");
 }
 
+static uint64_t wakeups_elsewhere(struct perf_event_attr attr)
+{
+	uint64_t before;
+
+	refused = attr;
+	as_nobody(refused_opens);
+	before = msr_read(1, MODEL_MSR_CPU_TALLY + MODEL_TALLY_idle);
+	as_nobody(refused_opens);
+	return msr_read(1, MODEL_MSR_CPU_TALLY + MODEL_TALLY_idle) - before;
+}
+
+/* Some kernels wake another CPU for the freeing of any event. */
 static void check_lingering(void)
 {
-	uint64_t elsewhere;
+	uint64_t plain = wakeups_elsewhere(counter());
+	uint64_t ours = wakeups_elsewhere(our_sampler(PERIOD, BRANCH_ANY_USER));
 
-	as_nobody(refused_opens);
-	elsewhere = msr_read(1, MODEL_MSR_CPU_TALLY + MODEL_TALLY_idle);
-	as_nobody(refused_opens);
-	elsewhere = msr_read(1, MODEL_MSR_CPU_TALLY + MODEL_TALLY_idle) - elsewhere;
-	check(elsewhere < 50, "a hundred refused opens wake another CPU %lu times", elsewhere);
+	check(ours < plain * 5 / 4 + 50,
+	      "a hundred refused opens wake another CPU %lu times, and %lu for a plain event", ours,
+	      plain);
 }
 
 static void check_few_counters(void)
