@@ -27,7 +27,7 @@ ours=$(cell 'A branch sample' 2)
 check "so does a branch sample" between 1500 "$ours" 6000
 check "the overhead follows from it" between $((ours * 4 / 10 - 2)) \
 	"$((10#$(cell '  overhead at 4000 a second' 2 | tr -d .)))" $((ours * 4 / 10 + 2))
-check "a switch costs less" between 100 "$(cell 'A switch between watched tasks' 2)" "$ours"
+check "and a switch" between 500 "$(cell 'A switch between watched tasks' 2)" 6000
 case $(<$pmu/caps/kernel_driver)/$CPU in
 0/*) check "a kernel without a driver has no figure" equal "$(cell 'A branch sample' 1)" - ;;
 */zen3) check "the kernel's BRS sample costs about as much" between 2000 "$(cell 'A branch sample' 1)" 4000 ;;

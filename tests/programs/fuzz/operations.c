@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "fuzz.h"
@@ -206,8 +208,16 @@ static void read_counts(struct event *event)
 	(void)!read(event->fd, words, one_in(8) ? below(sizeof(words)) : sizeof(words));
 }
 
+/*
+ * A real-time kernel sends the signal from a thread, and perf lifts a task's throttle when
+ * it comes back from that switch. With a tiny period the task would never get on.
+ */
 static void ask_for_signals(struct event *event)
 {
+	struct utsname kernel;
+
+	if (!uname(&kernel) && strstr(kernel.version, "PREEMPT_RT"))
+		return;
 	fcntl(event->fd, F_SETOWN, getpid());
 	fcntl(event->fd, F_SETFL, one_in(4) ? 0 : O_ASYNC);
 }

@@ -228,8 +228,7 @@ static void choose_flags(struct perf_event_attr *attr)
 	attr->mmap = one_in(8);
 	attr->comm = one_in(8);
 	attr->task = one_in(8);
-	/* On a real-time kernel a wakeup is a switch, whose record would bring the next wakeup. */
-	attr->context_switch = one_in(20) && !attr->watermark;
+	attr->context_switch = one_in(20);
 	attr->aux_output = one_in(100);
 }
 
