@@ -7,4 +7,5 @@
 # With perf's CPU-time throttle off, a period has to outlast the NMI.
 ibs_period=0x610
 [[ $KERNEL != debug* ]] || ibs_period=0x6010
-modprobe amd_brs_ext && leaks branches 10000 61 && leaks ibs 1500 $ibs_period
+# Root and the user sample at once, so the NMI of one can fall into a capture of the other.
+modprobe amd_brs_ext && among_nmis leaks branches 10000 61 && leaks ibs 1500 $ibs_period
