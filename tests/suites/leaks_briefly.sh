@@ -4,6 +4,9 @@
 # test: 6.1/zen3 6.12/zen4
 # full: */zen3 */zen4 debug/zen3 debug-7.3/zen3 debug/zen4 debug-7.3/zen4
 
+# shellcheck source=tests/suites/lib.bash
+. /work/tests/suites/lib.bash
+
 # With perf's CPU-time throttle off, a period has to outlast the NMI.
 ibs_period=0x610
 [[ $KERNEL != debug* ]] || ibs_period=0x6010
