@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <linux/static_call.h>
-
 #include "branch/branch.h"
 #include "branch/buffers.h"
 #include "event/wait.h"
@@ -169,12 +167,10 @@ void abx_branch_switch(struct task_struct *prev, struct task_struct *next)
 		return;
 	}
 	stays = cpu->needs & ABX_NEED_ALL_TASKS || abx_perf_may_keep_events(prev, next);
-	if (stays && cpu->running && !(cpu->needs & ABX_NEED_HISTORY)) {
-		cpu->task = next;
-		static_call(abx_backend_reset)();
-	} else {
+	if (stays && cpu->running && !(cpu->needs & ABX_NEED_HISTORY))
+		abx_branch_hand_over(next);
+	else
 		switch_slowly(cpu, next, stays);
-	}
 }
 
 /* The hooks have just been attached or the CPU has come up, so their old state is stale. */

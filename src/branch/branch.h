@@ -4,6 +4,7 @@
 #define ABX_BRANCH_H
 
 #include <linux/irq_work.h>
+#include <linux/static_call.h>
 
 #include "branch/backend.h"
 #include "event/event.h"
@@ -63,6 +64,15 @@ void abx_branch_resume(enum abx_pause reason);
 void abx_branch_yield(enum abx_pause reason);
 void abx_branch_switch(struct task_struct *prev, struct task_struct *next);
 void abx_branch_begin(void);
+
+DECLARE_STATIC_CALL(abx_backend_reset, *abx_backend->reset);
+
+/* Give @next the hardware, which keeps running, with an empty stack. */
+static inline void abx_branch_hand_over(struct task_struct *next)
+{
+	__this_cpu_write(abx_branch_cpu.task, next);
+	static_call(abx_backend_reset)();
+}
 
 /* Call these from any context with interrupts off. */
 unsigned int abx_branch_read(struct abx_stack *stack, const struct abx_request *request,

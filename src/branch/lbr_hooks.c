@@ -17,8 +17,10 @@
 static void on_switch(void *data, ABX_SWITCH_ARGS(bool preempt, struct task_struct *prev,
 						  struct task_struct *next))
 {
-	abx_fatal_switch(prev, preempt);
-	abx_branch_switch(prev, next);
+	if (__this_cpu_read(abx_branch_cpu.needs) & ABX_NEED_FAULTS)
+		abx_fatal_switch(prev, next, preempt);
+	else
+		abx_branch_switch(prev, next);
 }
 
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)

@@ -34,10 +34,9 @@ static inline bool abx_in_trap(struct task_struct *task)
  */
 static inline bool abx_may_be_crashing(struct task_struct *task, bool preempt)
 {
-	unsigned long pending = task->pending.signal.sig[0] |
-				task->signal->shared_pending.signal.sig[0];
-
-	if (pending & SIG_KERNEL_COREDUMP_MASK)
+	if (unlikely(test_tsk_thread_flag(task, TIF_SIGPENDING)) &&
+	    (task->pending.signal.sig[0] | task->signal->shared_pending.signal.sig[0]) &
+	    SIG_KERNEL_COREDUMP_MASK)
 		return true;
 	if (abx_in_trap(task))
 		return preempt || !abx_task_is_running(task);
