@@ -172,9 +172,8 @@ static int wrap_event_init(struct perf_event *event)
 	} else {
 		err = abx_group_init_foreign(event);
 	}
-	/* The driver has passed a precise event on to IBS. */
-	if (err == -ENOENT && event->attr.type != type)
-		abx_adopt_ibs_note_forwarded(event);
+	if (err == -ENOENT && event->attr.precise_ip)
+		abx_adopt_ibs_forward(event);
 	return err;
 }
 

@@ -21,6 +21,10 @@
 /* This one is in config2. */
 #define STOCK_SWFILT	BIT_ULL(0)
 
+/* The two core events that ibs_op can count. */
+#define EVENT_CYCLES		0x76
+#define EVENT_RETIRED_OPS	0xc1
+
 #define OP_CONFIG	(OP_CTL_MAX_COUNT | OP_CTL_MAX_COUNT_HIGH | OP_CTL_L3MISSONLY | \
 			 OP_CTL_COUNT_UOPS)
 #define FETCH_CONFIG	(FETCH_CTL_MAX_COUNT | FETCH_CTL_RAND_EN | FETCH_CTL_L3MISSONLY)
@@ -149,12 +153,35 @@ static int wrap_ibs_event_init(struct perf_event *event)
 	return abx_pass_on(event, abx_pmu.type);
 }
 
-/* The cpu PMU's driver has passed a precise event on to ibs_op. */
-void abx_adopt_ibs_note_forwarded(struct perf_event *event)
+/* Find the precise events that forward_event_to_ibs() knows, and their config for ibs_op. */
+static bool has_ibs_twin(const struct perf_event_attr *attr, u64 *config)
+{
+	*config = attr->config == EVENT_RETIRED_OPS ? OP_CTL_COUNT_UOPS : 0;
+	if (attr->precise_ip > 2)
+		return false;
+	if (attr->type == PERF_TYPE_HARDWARE)
+		return attr->config == PERF_COUNT_HW_CPU_CYCLES;
+	return attr->type == PERF_TYPE_RAW &&
+	       (attr->config == EVENT_CYCLES || attr->config == EVENT_RETIRED_OPS);
+}
+
+/*
+ * The cpu PMU's driver has declined a precise event, which is IBS's to serve. From Linux
+ * 6.4 on it has addressed the event to ibs_op by now. Before, perf would offer it to one
+ * PMU after another with its old type, and we could not pass it on from there.
+ */
+void abx_adopt_ibs_forward(struct perf_event *event)
 {
 	struct pmu *ibs_op = abx_carriers_pmu(ABX_UNIT_IBS_OP);
+	u64 config;
 
-	if (ibs_op && event->attr.type == ibs_op->type)
+	if (!ibs_op)
+		return;
+	if (has_ibs_twin(&event->attr, &config) && may_adopt(event, true)) {
+		event->attr.type = ibs_op->type;
+		event->attr.config = config;
+	}
+	if (event->attr.type == ibs_op->type)
 		event->pmu_private = abx_cpu_pmu;
 }
 

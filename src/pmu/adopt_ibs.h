@@ -9,13 +9,13 @@
 #include "event/event.h"
 
 #ifdef CONFIG_AMD_BRS_EXT_IBS
-void abx_adopt_ibs_note_forwarded(struct perf_event *event);
+void abx_adopt_ibs_forward(struct perf_event *event);
 int abx_adopt_ibs_options(struct perf_event *event, struct pmu *sender,
 			  struct abx_request *request);
 void abx_adopt_ibs_attach(void);
 void abx_adopt_ibs_detach(void);
 #else
-static inline void abx_adopt_ibs_note_forwarded(struct perf_event *event) { }
+static inline void abx_adopt_ibs_forward(struct perf_event *event) { }
 static inline int abx_adopt_ibs_options(struct perf_event *event, struct pmu *sender,
 					struct abx_request *request) { return -ENOENT; }
 static inline void abx_adopt_ibs_attach(void) { }

@@ -10,8 +10,13 @@ static struct pmu *cpu_pmu, own;
 
 static int bent_event_init(struct perf_event *event)
 {
-	int err = own.event_init(event);
+	int err;
 
+	/* So did amd_pmu_hw_config() until Linux 6.4, and so do EL8 and EL9.2. */
+	if (event->attr.precise_ip && !strcmp(fault, "no_forwarding"))
+		return -ENOENT;
+
+	err = own.event_init(event);
 	if (!err && !strcmp(fault, "private"))
 		event->pmu_private = &own;
 	if (!err && !strcmp(fault, "select"))
