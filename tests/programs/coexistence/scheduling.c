@@ -78,7 +78,7 @@ static void check_move_while_throttled(void)
 	/* Under KASAN, only the throttle lets a CPU get on at that period. */
 	ring.attr.sample_period = PERIOD;
 	require(!ioctl(ring.fd, PERF_EVENT_IOC_PERIOD, &ring.attr.sample_period), "slow down");
-	set_max_sample_rate(USUAL_SAMPLE_RATE);
+	set_usual_sample_rate();
 	spin_for_retry();
 	check(samples_truly(&ring) && ring.throttles >= 10,
 	      "a sampler goes on after counters have changed while it was throttled");
@@ -247,6 +247,7 @@ static void check_sigtrap(void)
 	attr.sigtrap = 1;
 	attr.remove_on_exec = 1;
 	twin = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	twin.sigtrap = 1;
 	twin.remove_on_exec = 1;
 	/* Before Linux 5.13 there is no such request. */
 	if (close(event_open(&twin, 0, -1, -1)))

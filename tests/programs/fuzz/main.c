@@ -111,7 +111,7 @@ static bool samples_ibs(const struct ibs_kind *kind)
 static void check_aftermath(void)
 {
 	model_reset();
-	set_max_sample_rate(USUAL_SAMPLE_RATE);
+	set_usual_sample_rate();
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
 		pin_to_cpu(cpu);
 		if (counter_of(cpu, EVENT_CYCLES) < 0) {

@@ -206,7 +206,7 @@ static struct floor_run drive_to_floor(const struct ibs_kind *kind, struct perf_
 			run.least_period = sample.period;
 	}
 	ring_close(&ring);
-	set_max_sample_rate(USUAL_SAMPLE_RATE);
+	set_usual_sample_rate();
 	run.illegal = TALLY(ibs_illegal) - illegal;
 	note("%lu samples, least MaxCnt %#lx, least period %#lx, %lu illegal values", run.samples,
 	     run.least_max_count, run.least_period, run.illegal);

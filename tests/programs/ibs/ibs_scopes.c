@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whose instructions our IBS events sample, and what a normal user is not shown. */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "lib/ibs.h"
@@ -223,9 +223,11 @@ static void stay_in_user_mode(void)
 
 static void stay_in_kernel(void)
 {
+	int fd = open("/dev/urandom", O_RDONLY);
+
 	for (int i = 0; i < 6; i++)
-		require(getrandom(probed_table, TABLE_BYTES, GRND_INSECURE) > 0,
-			"run in the kernel");
+		require(read(fd, probed_table, TABLE_BYTES) > 0, "run in the kernel");
+	close(fd);
 }
 
 /* The task stays in the mode that is excluded, so nearly every interrupt is filtered out. */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "machine.h"
@@ -78,6 +79,9 @@ void set_cpu_online(int cpu, bool online)
 void set_watchdog(bool on)
 {
 	must_write("/proc/sys/kernel/nmi_watchdog", on ? "1" : "0");
+	/* On EL8 a thread on each CPU opens the watchdog's event after the write has returned. */
+	if (on)
+		usleep(1000);
 }
 
 /*
@@ -99,4 +103,13 @@ void set_max_sample_rate(unsigned int rate)
 		set_watchdog(false);
 		set_watchdog(true);
 	}
+}
+
+/* As default_sysctls in tests/rig/guest/defaults does. */
+void set_usual_sample_rate(void)
+{
+	struct timespec tick;
+
+	require(!clock_getres(CLOCK_MONOTONIC_COARSE, &tick), "read the length of a tick");
+	set_max_sample_rate(400 * (1000000000 / tick.tv_nsec));
 }

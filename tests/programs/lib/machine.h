@@ -7,7 +7,6 @@
 
 /* Six, less the NMI watchdog's. */
 #define FREE_COUNTERS		5
-#define USUAL_SAMPLE_RATE	100000
 #define MOST_HZ			1000
 #define ADOPT_PARAMETER		"/sys/module/amd_brs_ext/parameters/adopt"
 
@@ -24,5 +23,6 @@ void unload_module(void);
 void set_cpu_online(int cpu, bool online);
 void set_watchdog(bool on);
 void set_max_sample_rate(unsigned int rate);
+void set_usual_sample_rate(void);
 
 #endif

@@ -143,7 +143,7 @@ static void lower_rate(const char *name, struct perf_event_attr attr)
 	check(good && branches->throttles && stacks && stacks <= ticks,
 	      "%s: a sample rate of 1 throttles it (%lu samples in 0.1 s)", name, stacks);
 
-	set_max_sample_rate(USUAL_SAMPLE_RATE);
+	set_usual_sample_rate();
 	check(goes_on(&recording), "%s: it recovers when the rate is raised", name);
 	end_runner(&recording);
 }
@@ -185,7 +185,7 @@ static void smallest_period(void)
 		      scope_name(whole_cpu));
 		end_runner(&recording);
 	}
-	set_max_sample_rate(USUAL_SAMPLE_RATE);
+	set_usual_sample_rate();
 }
 
 /* Some are refused, for want of a BPF program or a tracepoint. They must do no more than that. */
