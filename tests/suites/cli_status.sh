@@ -45,8 +45,10 @@ check "no module: install it" says 1 '^Module: +not installed for this kernel$' 
 check "no module for this kernel: have DKMS build it" \
 	says 1 "^Next: +sudo dkms install amd-brs-ext/$version$" -- \
 	covering "$modules" bare covering /var/lib/dkms dkms "${status[@]}"
-check "not loaded: load it, for the branch sampling that the kernel refuses" \
-	says 1 '^Branches: +(BRS|LBRv2)' '^IBS: +available' '^Module adds: +branch sampling' \
+adds='branch sampling'
+! "${record[@]}" -b -e r00c4 -c 20021 -- true 2>/dev/null || adds='frequency mode'
+check "not loaded: load it, for the $adds that the kernel refuses" \
+	says 1 '^Branches: +(BRS|LBRv2)' '^IBS: +available' "^Module adds: +$adds" \
 	'^Next: +sudo modprobe amd_brs_ext$' -- as_user env PATH=/usr/bin:/rig/bin "${status[@]}"
 
 modprobe amd_brs_ext adopt=0 || exit
@@ -75,5 +77,11 @@ echo 1 >/proc/sys/kernel/perf_event_paranoid
 check "at paranoid 1 a user has kernel mode" \
 	says 0 '^Permissions: .*kernel mode included' -- as_user "${status[@]}"
 echo 3 >/proc/sys/kernel/perf_event_paranoid
-check "at Debian's default a user is told the sysctl" says 1 '^Permissions: +you may not' \
-	'^Next: +sudo sysctl kernel.perf_event_paranoid=2$' -- as_user "${status[@]}"
+# Only Debian and Ubuntu give a meaning to values above 2.
+if as_user perf stat -e instructions:u -- true 2>/dev/null; then
+	check "where paranoid 3 forbids nothing more, a user is ready" \
+		says 0 '^Permissions: .*user mode only' -- as_user "${status[@]}"
+else
+	check "at Debian's default a user is told the sysctl" says 1 '^Permissions: +you may not' \
+		'^Next: +sudo sysctl kernel.perf_event_paranoid=2$' -- as_user "${status[@]}"
+fi

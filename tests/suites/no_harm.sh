@@ -12,6 +12,7 @@ default_recording() { "${record[@]}" -- true && perf evlist -v -i perf.data; }
 
 stock_requests >requests.before
 default_recording >recording.before
+"${record[@]}" -b -- true 2>/dev/null && kernel_serves_it=1
 modprobe amd_brs_ext
 stock_requests >requests.after
 
@@ -25,7 +26,7 @@ check "no precise request with a branch stack is accepted" fails grep '^precise.
 check "a plain perf record picks the same event" diff recording.before <(default_recording)
 check "the NMI watchdog is still on" equal "$(</proc/sys/kernel/nmi_watchdog)" 1
 
-if grep -q '^branches.*: works' requests.before; then
+if [[ $kernel_serves_it ]]; then
 	check "the kernel's own LBR driver keeps serving perf record -b" \
 		equal "$(driver_samples "${record[@]}" -b -- "${workload[@]}")" 0
 	check "and its profile is true" known_edges judge a perf.data

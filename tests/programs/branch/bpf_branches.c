@@ -27,6 +27,8 @@ static void check_attr(void)
 	struct capture capture;
 	int fd;
 
+	/* EL8 cuts a larger size down to its own. */
+	attr.size = PERF_ATTR_SIZE_VER3;
 	attr.config1 = 5;
 	fd = must_open(&attr, 0, -1, -1);
 	probe_attach_to(&probe, fd);
