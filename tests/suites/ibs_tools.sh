@@ -84,8 +84,8 @@ rmmod spy
 records as_user -R -c 200000 -e ibs_op//u -- table_reader
 check "perf report -D decodes the raw data" prints '^ibs_op_data3:.*LdOp 1' perf report -f -D
 
-# Zen3 does not say whether a line was modified.
-[[ $CPU != zen3 ]] || exit 0
+# Zen3 does not say whether a line was modified, and perf c2c needs a kernel with NUMA.
+[[ $CPU != zen3 && -d /sys/devices/system/node ]] || exit 0
 check "root: perf c2c lists the line that two threads share" finds_shared_line
 echo 1 >/proc/sys/kernel/perf_event_paranoid
 check "a normal user at paranoid 1: so it does" finds_shared_line as_user
