@@ -89,14 +89,7 @@ top_shows_workload()
 	grep -Eq '%.*laps_a' top || { tail top; false; }
 }
 
-# Some kernels' own LBR driver shows kernel addresses in user-only stacks. docs/support.md
-# advises adopt=all there.
-adopt=Y
-if in_scope alone -j any,u 2>/dev/null && ! known_edges judge a perf.data; then
-	echo "# the kernel's own driver gives a false profile"
-	adopt=all
-fi
-modprobe amd_brs_ext adopt=$adopt && mkdir $cgroup || exit
+load_for_plain_commands && mkdir $cgroup || exit
 trap 'rmdir $cgroup' EXIT
 dmesg -C
 for filter in -b '-j any,u'; do

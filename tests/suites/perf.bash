@@ -22,6 +22,19 @@ records()
 # profiles [as_user] OPTION...: perf record gives a true and complete profile.
 profiles() { records "$@" -- "${workload[@]}" && known_edges judge a perf.data; }
 
+# Some kernels' own LBR driver shows kernel addresses in user-only stacks, and
+# docs/support.md advises adopt=all there.
+load_for_plain_commands()
+{
+	local adopt=Y
+
+	if records -j any,u -- "${workload[@]}" 2>/dev/null && ! known_edges judge a perf.data; then
+		echo "# the kernel's own driver gives a false profile"
+		adopt=all
+	fi
+	modprobe amd_brs_ext adopt=$adopt
+}
+
 # driver_samples COMMAND...: print how many samples the module delivered while it succeeded.
 driver_samples()
 {

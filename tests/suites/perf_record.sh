@@ -34,7 +34,7 @@ explains()
 	prints "amd_brs_ext: .*$1.*; ." dmesg
 }
 
-modprobe amd_brs_ext
+load_for_plain_commands
 check "one cgroup" profiles_cgroup
 check "system-wide, with kernel branches" \
 	profiles -a -j any,u,k,save_type -e amd_brs_ext/taken_branches/ -F 10000
