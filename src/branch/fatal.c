@@ -92,7 +92,9 @@ static void sample(struct perf_event *event, u64 address)
 	abx_tally(AMD_BRS_EXT_RECORDS, stack->nr);
 	abx_tally(AMD_BRS_EXT_EMPTY_SAMPLES, !stack->nr);
 
+	/* From Linux 6.1 on, perf_sample_data_init() leaves the field alone for an address of 0. */
 	perf_sample_data_init(&data, address, 1);
+	data.addr = address;
 	abx_sample_filled(&data, PERF_SAMPLE_ADDR, 0);
 	if (has_branch_stack(event))
 		abx_sample_set_branches(&data, event, (struct perf_branch_stack *)stack);
