@@ -32,6 +32,11 @@ struct wait_cpu {
 	u64 foreign_id;
 	unsigned long foreign_seen;
 	struct abx_starvation foreign;
+
+	/* For those that have just left their unit; see abx_wait_keep_unit(). */
+	u8 kept_units;
+	struct abx_owner kept_for[ABX_NR_UNITS];
+	struct irq_work give_up_units;
 };
 
 static DEFINE_PER_CPU(struct wait_cpu, wait_cpu);
@@ -121,6 +126,9 @@ static void starve(struct abx_starvation *starvation, bool is_final, struct perf
 	cpu->complaint.obstacle = obstacle;
 	abx_perf_find_owner(event, &cpu->complaint.waiter);
 	abx_perf_find_owner(holder, &cpu->complaint.holder);
+	if (!holder && obstacle == ABX_IBS_UNIT_BUSY &&
+	    abx_wait_unit_is_kept(abx_request_of(event)->unit))
+		cpu->complaint.holder = cpu->kept_for[abx_request_of(event)->unit];
 	irq_work_queue(&cpu->complain);
 }
 
@@ -180,6 +188,41 @@ void abx_wait_released(void)
 		irq_work_queue(&cpu->reschedule);
 }
 
+/*
+ * The kernel's own IBS event @holder, which watches the whole CPU, has left @unit. That may
+ * be for good, or because ctx_resched() takes every PMU's events off and on again; an event
+ * of ours that is added first would then take the unit from under a running profiler. So
+ * the unit is kept until interrupts are enabled, by when the holder is back if it ever is.
+ */
+void abx_wait_keep_unit(enum abx_unit unit, struct perf_event *holder)
+{
+	struct wait_cpu *cpu = this_cpu_ptr(&wait_cpu);
+
+	cpu->kept_units |= BIT(unit);
+	abx_perf_find_owner(holder, &cpu->kept_for[unit]);
+	irq_work_queue(&cpu->give_up_units);
+}
+
+void abx_wait_unit_taken(enum abx_unit unit)
+{
+	this_cpu_ptr(&wait_cpu)->kept_units &= ~BIT(unit);
+}
+
+bool abx_wait_unit_is_kept(enum abx_unit unit)
+{
+	return __this_cpu_read(wait_cpu.kept_units) & BIT(unit);
+}
+
+static void give_up_units(struct irq_work *work)
+{
+	struct wait_cpu *cpu = container_of(work, struct wait_cpu, give_up_units);
+
+	if (!cpu->kept_units)
+		return;
+	cpu->kept_units = 0;
+	abx_wait_released();
+}
+
 void abx_wait_init(struct pmu *our_pmu)
 {
 	int cpu;
@@ -190,6 +233,7 @@ void abx_wait_init(struct pmu *our_pmu)
 
 		each->reschedule = ABX_HARD_IRQ_WORK(reschedule);
 		each->complain = ABX_HARD_IRQ_WORK(complain);
+		each->give_up_units = ABX_HARD_IRQ_WORK(give_up_units);
 		timer_setup(&each->overdue, check_overdue, TIMER_PINNED);
 	}
 }
@@ -202,6 +246,7 @@ void abx_wait_exit(void)
 	for_each_possible_cpu(cpu)
 		timer_delete_sync(&per_cpu(wait_cpu, cpu).overdue);
 	for_each_possible_cpu(cpu) {
+		irq_work_sync(&per_cpu(wait_cpu, cpu).give_up_units);
 		irq_work_sync(&per_cpu(wait_cpu, cpu).reschedule);
 		irq_work_sync(&per_cpu(wait_cpu, cpu).complain);
 	}

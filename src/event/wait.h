@@ -25,6 +25,10 @@ void abx_wait_evict(struct perf_event *event, struct perf_event *holder);
 void abx_wait_foreign(struct perf_event *event, struct perf_event *holder);
 void abx_wait_released(void);
 
+void abx_wait_keep_unit(enum abx_unit unit, struct perf_event *holder);
+void abx_wait_unit_taken(enum abx_unit unit);
+bool abx_wait_unit_is_kept(enum abx_unit unit);
+
 /* The event has been served. Any context. */
 static inline void abx_wait_over(struct abx_request *request)
 {

@@ -211,9 +211,11 @@ static struct perf_event *find_holder(enum abx_unit unit)
 
 int abx_ibs_add(struct perf_event *event)
 {
-	struct abx_carrier *carrier = abx_carrier_bind(event, &carrier_ops);
 	struct abx_request *request = abx_request_of(event);
+	struct abx_carrier *carrier = NULL;
 
+	if (likely(!abx_wait_unit_is_kept(request->unit)))
+		carrier = abx_carrier_bind(event, &carrier_ops);
 	if (!carrier || abx_carrier_add(carrier))
 		return abx_wait(event, ABX_IBS_UNIT_BUSY, find_holder(request->unit));
 	plan_of(event)->has_unit = true;

@@ -87,7 +87,9 @@ static int wrap_ibs_add(struct perf_event *event, int flags)
 	struct abx_carrier *carrier = abx_carriers_first(ibs_unit_of(event));
 	int err = abx_carriers_driver(ibs_unit_of(event))->add(event, flags);
 
-	if (err && carrier && carrier->event)
+	if (!err)
+		abx_wait_unit_taken(ibs_unit_of(event));
+	else if (carrier && carrier->event)
 		abx_wait_foreign(event, carrier->event);
 	return err;
 }
@@ -95,7 +97,10 @@ static int wrap_ibs_add(struct perf_event *event, int flags)
 static void wrap_ibs_del(struct perf_event *event, int flags)
 {
 	abx_carriers_driver(ibs_unit_of(event))->del(event, flags);
-	abx_wait_released();
+	if (event->hw.target)
+		abx_wait_released();
+	else
+		abx_wait_keep_unit(ibs_unit_of(event), event);
 }
 
 /* Other CPUs make these calls meanwhile, so every mixture of old and new has to work. */

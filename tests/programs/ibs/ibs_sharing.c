@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Our IBS events beside each other, branch sampling and the kernel's own. Loads the module. */
 #include <errno.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/ibs.h"
@@ -86,6 +87,21 @@ static unsigned long samples_alone(const struct perf_event_attr *attr)
 	return samples;
 }
 
+/* A pinned event that is enabled by an exec has perf schedule every PMU's events anew. */
+static void reschedule_all(void)
+{
+	struct perf_event_attr attr = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	pid_t child = must_fork();
+
+	if (!child) {
+		attr.pinned = 1;
+		attr.enable_on_exec = 1;
+		require(syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0) >= 0, "open a pinned event");
+		require(!execlp("true", "true", NULL), "run true");
+	}
+	reap(child);
+}
+
 static void check_stock_first(const struct stock_user *user, pid_t pid, const char *scope)
 {
 	struct perf_event_attr attr = ibs_attr(user->kind, PERIOD);
@@ -93,6 +109,7 @@ static void check_stock_first(const struct stock_user *user, pid_t pid, const ch
 
 	ring_start(&theirs, &user->attr, -1, 0);
 	ring_start(&ours, &attr, pid, pid ? 0 : -1);
+	reschedule_all();
 	settle();
 	check(runs(&theirs, user->alone) && waits(&ours),
 	      "%s keeps its unit, and ours on a %s waits visibly", user->name, scope);
