@@ -14,7 +14,8 @@ hottest_branch()
 		grep -m1 '^ *[0-9]'
 }
 
-check "without the module, perf record -b is refused" fails "${record[@]}" -b -- true
+# With no event, perf tries precise ones first, and some IBS drivers take those.
+check "without the module, perf record -b is refused" fails "${record[@]}" -b -e cycles -- true
 modprobe amd_brs_ext
 
 check "perf record -b" profiles -b
@@ -26,5 +27,5 @@ check "that period is honoured to 2%" between 225 \
 
 rmmod amd_brs_ext
 modprobe amd_brs_ext adopt=0
-check "with adopt=0, perf record -b is refused again" fails "${record[@]}" -b -- true
+check "with adopt=0, perf record -b is refused again" fails "${record[@]}" -b -e cycles -- true
 check "while the module's own event still works" profiles -b -e amd_brs_ext/taken_branches/u -c 20021

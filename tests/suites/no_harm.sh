@@ -12,7 +12,7 @@ default_recording() { "${record[@]}" -- true && perf evlist -v -i perf.data; }
 
 stock_requests >requests.before
 default_recording >recording.before
-"${record[@]}" -b -- true 2>/dev/null && kernel_serves_it=1
+"${record[@]}" -b -e cycles -- true 2>/dev/null && kernel_serves_it=1
 modprobe amd_brs_ext
 stock_requests >requests.after
 

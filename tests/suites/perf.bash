@@ -28,7 +28,8 @@ load_for_plain_commands()
 {
 	local adopt=Y
 
-	if records -j any,u -- "${workload[@]}" 2>/dev/null && ! known_edges judge a perf.data; then
+	if records as_user -e cycles:u -j any,u -- "${workload[@]}" 2>/dev/null &&
+		! known_edges judge a perf.data; then
 		echo "# the kernel's own driver gives a false profile"
 		adopt=all
 	fi

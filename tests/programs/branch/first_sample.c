@@ -20,8 +20,12 @@ static int start_empty(uint64_t more_fields)
 
 		attr.sample_type |= more_fields;
 		ring_start(&ring, &attr, 0, -1);
-		for (int tries = 0; !ring_next(&ring, &sample); tries++)
+		for (int tries = 0; !ring_next(&ring, &sample); tries++) {
 			require(getppid() && tries < 10000, "get a sample");
+			/* Some periods always end just before the system call. */
+			if (tries > 1000)
+				run_laps(&workloads[WORKLOAD_A], 1);
+		}
 		empty += !sample.nr_branches;
 		ring_close(&ring);
 	}

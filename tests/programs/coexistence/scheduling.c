@@ -238,27 +238,39 @@ static void on_trap(int signal __attribute__((unused)))
 	traps++;
 }
 
-static void check_sigtrap(void)
+/* Return: whether the kernel takes such a request. */
+static bool count_traps(struct perf_event_attr attr, bool *sampled)
 {
-	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_USER), twin = attr;
 	struct ring ring;
-	bool sampled;
 
 	attr.sigtrap = 1;
 	attr.remove_on_exec = 1;
-	twin = counting_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	twin.sigtrap = 1;
-	twin.remove_on_exec = 1;
-	/* Before Linux 5.13 there is no such request. */
-	if (close(event_open(&twin, 0, -1, -1)))
-		return;
+	traps = 0;
+	if (ring_open(&ring, &attr, 0, -1, -1, 32))
+		return false;
+	event_enable(ring.fd);
+	if (sampled)
+		*sampled = samples_truly(&ring);
+	else
+		run_laps(&workloads[WORKLOAD_A], LAPS_FOR(60, PERIOD));
+	ring_close(&ring);
+	return true;
+}
+
+static void check_sigtrap(void)
+{
+	struct perf_event_attr plain = branch_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES, PERIOD, 0);
+	bool sampled = false;
+
+	plain.sample_type &= ~PERF_SAMPLE_BRANCH_STACK;
+	plain.exclude_kernel = 1;
 	signal(SIGTRAP, on_trap);
-	ring_start(&ring, &attr, 0, -1);
-	sampled = samples_truly(&ring);
-	event_disable(ring.fd);
+	/* Before Linux 5.13 there is no such request, and EL9.2 stops any event at its first. */
+	if (!count_traps(plain, NULL) || traps <= 1)
+		return;
+	count_traps(our_sampler(PERIOD, BRANCH_ANY_USER), &sampled);
 	check(sampled && near(traps, 60, 5), "a sigtrap sampler has true stacks and %lu signals",
 	      traps);
-	ring_close(&ring);
 }
 
 /* Each attach would patch tracepoints and interrupt every CPU. */

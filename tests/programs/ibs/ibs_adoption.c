@@ -47,6 +47,7 @@ static void check_terms(void)
 {
 	struct perf_event_attr attr = user_only(OP_UOPS);
 	int uid = getuid();
+	unsigned long samples;
 
 	/* HPCToolkit asks for the highest precision that works. */
 	attr.precise_ip = 3;
@@ -59,7 +60,8 @@ static void check_terms(void)
 	attr = user_only(OP_CYCLES);
 	attr.sample_period = 0;
 	attr.config = 2 * PERIOD >> 4;
-	check(near(walk(attr, 0, attr.config), 22, 25), "user %d: a period in config", uid);
+	samples = walk(attr, 0, attr.config);
+	check(near(samples, 22, 25), "user %d: a period in config (%lu samples)", uid, samples);
 
 	attr = user_only(OP_CYCLES);
 	attr.sample_period = 0x400;

@@ -120,7 +120,7 @@ static void check_stops_anywhere(const struct ibs_kind *kind)
 static void check_stops_for_good(const struct ibs_kind *kind)
 {
 	bool fetch = is_fetch(kind);
-	struct perf_event_attr attr = ibs_attr(kind, fetch ? 0x200 : 0x800);
+	struct perf_event_attr attr = ibs_attr(kind, fetch ? 0x400 : 0x800);
 	int fd = event_open(&attr, 0, -1, -1), left_on = 0;
 
 	require(fd >= 0, "open an event");
