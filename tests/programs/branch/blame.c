@@ -115,7 +115,7 @@ int main(void)
 
 	attr.exclude_kernel = 0;
 	attr.sample_period = 200003;
-	compare("cycles in both modes", attr, 10 * rounds, CULPRIT_LONG, 5, 0);
+	compare("cycles in both modes", attr, 40 * rounds, CULPRIT_LONG, 5, 0);
 
 	attr.exclude_kernel = 1;
 	attr.config = EVENT_MISPREDICTS;
