@@ -255,9 +255,8 @@ static void compare_flight_recorder(void)
 {
 	struct cost costs[NR_DRIVERS], bare;
 
-	/* The hooks of the last event would linger otherwise. */
-	unload_module();
-	load_module();
+	/* Our hooks and perf's own linger for a second after the last event. */
+	sleep(3);
 	bare = run_cost(NULL, switch_between_threads);
 	for (int driver = 0; driver < NR_DRIVERS; driver++) {
 		struct watch watch = { .attr = counting_attr(our_type(), 0), .system_wide = true };
