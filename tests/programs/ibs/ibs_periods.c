@@ -162,14 +162,19 @@ static void check_count_is_work_done(void)
 {
 	struct perf_event_attr attr = ibs_attr(&ibs_kinds[OP_UOPS], 0x283450);
 	const unsigned long steps = 1000000;
+	unsigned long samples = 0;
 	struct event_count count;
+	struct sample sample;
 	struct ring ring;
 
 	ring_start(&ring, &attr, 0, -1);
 	walk_table(steps);
 	event_disable(ring.fd);
 	count = count_of(ring.fd);
-	check(near(count.value, steps * STEP_INSNS, 2) && drain_walk(&ring) == 2,
+	/* Either sample may fall in a tick, and not in the walk. */
+	while (ring_next(&ring, &sample))
+		samples++;
+	check(near(count.value, steps * STEP_INSNS, 2) && samples == 2,
 	      "an op period above 20 bits counts the ops run (%lu of %lu)", count.value,
 	      steps * STEP_INSNS);
 	ring_close(&ring);
