@@ -60,7 +60,8 @@ static void check_terms(void)
 	attr = user_only(OP_CYCLES);
 	attr.sample_period = 0;
 	attr.config = 2 * PERIOD >> 4;
-	samples = walk(attr, 0, attr.config);
+	/* The register may differ from config, since a preempted event resumes with the rest. */
+	samples = walk(attr, 0, 0);
 	check(near(samples, 22, 25), "user %d: a period in config (%lu samples)", uid, samples);
 
 	attr = user_only(OP_CYCLES);
