@@ -90,7 +90,7 @@ ktap_replan()
 {
 	{
 		awk '{ for (i = 3; i <= NF; i++) print $1, $i, $2, 0 }' "$PLANS"
-		grep -v '^[^ ]* given/' "$logs/counts"
+		sed '\,^[^ ]* given/,d' "$logs/counts"
 	} | awk '!$4 { checks[$1 " " $2] = $3 } END { for (test in checks) print test, checks[test] }' |
 		LC_ALL=C sort -k1,1 -k3,3n -k2,2 |
 		awk '$1 " " $3 != line { line = $1 " " $3; printf "%s%s", (NR > 1 ? "\n" : ""), line }
