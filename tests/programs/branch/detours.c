@@ -77,7 +77,8 @@ static void check_signals(unsigned long wanted)
 		uint64_t mask;
 	} action = { handler, SA_OWN_RESTORER, restorer, 0 };
 	struct perf_event_attr attr = our_sampler(211, BRANCH_ANY_USER);
-	const struct itimerval often = { { 0, 20 }, { 0, 20 } };
+	/* Delivering a signal takes up to 20 us with some kernels' mitigations. */
+	const struct itimerval often = { { 0, 40 }, { 0, 40 } };
 	struct ranges ranges = {};
 	struct ring ring;
 
