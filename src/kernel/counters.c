@@ -6,8 +6,8 @@
 #define NO_COUNTER	(X86_PMC_IDX_MAX - 1)
 
 /*
- * A copy of the driver's cpu_hw_events.event_list, whose layout is private. Task
- * and IRQ code use it, with interrupts off. The NMI never does.
+ * A copy of the driver's cpu_hw_events.event_list, whose layout is private, in the
+ * same order. Task and IRQ code use it, with interrupts off. The NMI never does.
  */
 struct residents {
 	unsigned int nr;
@@ -46,7 +46,8 @@ void abx_counter_del(struct perf_event *counter, int flags)
 
 	for (i = here->nr; i--;) {
 		if (here->events[i] == counter) {
-			here->events[i] = here->events[--here->nr];
+			for (here->nr--; i < here->nr; i++)
+				here->events[i] = here->events[i + 1];
 			break;
 		}
 	}
@@ -148,13 +149,18 @@ static void plan(const struct residents *here, int *places, unsigned long *taken
  * would also use up counter 1. So the events that have to move are removed and
  * added again with their new counters in hw.idx, as abx_counter_prefer() does.
  * Pairs are placed first, and then everything fits that fitted before.
+ *
+ * All that follow them in the list go with them, so that it keeps its order. On some
+ * kernels x86_pmu_del() leaves cpuc->assign stale for the events behind the one that it
+ * removes, and perf_clear_dirty_counters() then zeroes their counters. So the watchdog
+ * must never come to lie behind a task's events.
  */
 void abx_counter_move_to_first(struct perf_event *counter)
 {
 	struct residents *here = this_cpu_ptr(&residents);
 	int places[ABX_MAX_COUNTERS], flags[ABX_MAX_COUNTERS];
+	unsigned int i, first = 0;
 	unsigned long taken = 0;
-	unsigned int i;
 
 	take(&taken, 0, abx_counters_for(counter->hw.config));
 	for (i = 0; i < here->nr; i++)
@@ -162,17 +168,17 @@ void abx_counter_move_to_first(struct perf_event *counter)
 	plan(here, places, &taken, 2);
 	plan(here, places, &taken, 1);
 
+	while (first < here->nr && here->events[first]->hw.idx == places[first])
+		first++;
+
 	abx_cpu_pmu_own.pmu_disable(abx_cpu_pmu);
-	for (i = 0; i < here->nr; i++) {
+	for (i = first; i < here->nr; i++) {
 		flags[i] = here->events[i]->hw.state & PERF_HES_STOPPED ? 0 : PERF_EF_START;
-		if (here->events[i]->hw.idx != places[i])
-			abx_cpu_pmu_own.del(here->events[i], 0);
+		abx_cpu_pmu_own.del(here->events[i], 0);
 	}
-	for (i = 0; i < here->nr; i++) {
+	for (i = first; i < here->nr; i++) {
 		struct perf_event *event = here->events[i];
 
-		if (event->hw.idx == places[i])
-			continue;
 		event->hw.idx = places[i];
 		event->hw.last_cpu = ABX_UNASSIGNED;
 		WARN_ON_ONCE(abx_cpu_pmu_own.add(event, flags[i]));

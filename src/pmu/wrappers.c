@@ -138,9 +138,11 @@ static int wrap_check_period(struct perf_event *event, u64 period)
 	return abx_cpu_pmu_own.check_period(event, period);
 }
 
-static void note_counter(struct perf_event *event, void *unused)
+/* perf adds the CPU's pinned events before all others. */
+static void note_counter(struct perf_event *event, void *early)
 {
-	if (event->pmu == abx_cpu_pmu)
+	if (event->pmu == abx_cpu_pmu &&
+	    *(bool *)early == (event->group_leader->attr.pinned && !event->hw.target))
 		abx_counters_note(abx_request_of(event) ? abx_carrier_of(event)->counter : event);
 }
 
@@ -153,8 +155,10 @@ void abx_wrappers_begin_on_cpu(void)
 	struct abx_carrier *carrier = abx_carriers_first(ABX_UNIT_CORE);
 
 	abx_counters_forget();
-	if (carrier && READ_ONCE(wrapped))
-		abx_perf_visit_active(carrier->counter, note_counter, NULL);
+	if (carrier && READ_ONCE(wrapped)) {
+		abx_perf_visit_active(carrier->counter, note_counter, &(bool) { true });
+		abx_perf_visit_active(carrier->counter, note_counter, &(bool) { false });
+	}
 	abx_coexist_scan();
 }
 
