@@ -233,10 +233,24 @@ static void fill_frames(struct perf_event *event, struct perf_sample_data *data,
 	abx_sample_set_dumps(event, data, user, regs);
 }
 
+/*
+ * perf marks a sample as the guest's only if its NMI is what ended the guest's run. If
+ * the guest left for another reason first, its address would pass for one of the host's.
+ * No user code of the host runs under PF_VCPU.
+ */
+static bool is_unmarked_guest_op(struct perf_event *event, struct pt_regs *tagged)
+{
+	unsigned long misc = abx_unexported(perf_misc_flags)(ABX_MISC_FLAGS_ARGS(event, tagged));
+
+	return (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+}
+
 static bool is_excluded(struct perf_event *event, struct pt_regs *tagged)
 {
 	/* Erratum 1197 leaves a fetch without an address. */
 	if (!tagged->ip || abx_sample_on_wrong_side(event))
+		return true;
+	if (unlikely(current->flags & PF_VCPU) && is_unmarked_guest_op(event, tagged))
 		return true;
 	/* Without its IP, nothing tells in which mode the op ran. */
 	if (!(tagged->flags & PERF_EFLAGS_EXACT))

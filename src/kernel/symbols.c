@@ -10,6 +10,7 @@ DEFINE_STATIC_CALL_NULL(abx_kallsyms_lookup_name, kallsyms_lookup_name);
 DEFINE_STATIC_CALL_NULL(abx_perf_event_overflow, perf_event_overflow);
 DEFINE_STATIC_CALL_NULL(abx_perf_event_account_interrupt, perf_event_account_interrupt);
 DEFINE_STATIC_CALL_NULL(abx_perf_callchain, perf_callchain);
+DEFINE_STATIC_CALL_NULL(abx_perf_misc_flags, perf_misc_flags);
 DEFINE_STATIC_CALL_NULL(abx_perf_pmu_disable, perf_pmu_disable);
 DEFINE_STATIC_CALL_NULL(abx_perf_pmu_enable, perf_pmu_enable);
 DEFINE_STATIC_CALL_NULL(abx_perf_pmu_resched, perf_pmu_resched);
@@ -53,8 +54,8 @@ int abx_symbols_init(void)
 	output_forward = abx_lookup("perf_event_output_forward");
 	output_backward = abx_lookup("perf_event_output_backward");
 	return BIND(perf_event_overflow) ?: BIND(perf_event_account_interrupt) ?:
-	       BIND(perf_callchain) ?: BIND(perf_pmu_disable) ?: BIND(perf_pmu_enable) ?:
-	       BIND(perf_pmu_resched);
+	       BIND(perf_callchain) ?: BIND(perf_misc_flags) ?: BIND(perf_pmu_disable) ?:
+	       BIND(perf_pmu_enable) ?: BIND(perf_pmu_resched);
 }
 
 bool abx_is_output_handler(perf_overflow_handler_t handler)

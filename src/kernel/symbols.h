@@ -10,6 +10,7 @@
 DECLARE_STATIC_CALL(abx_perf_event_overflow, perf_event_overflow);
 DECLARE_STATIC_CALL(abx_perf_event_account_interrupt, perf_event_account_interrupt);
 DECLARE_STATIC_CALL(abx_perf_callchain, perf_callchain);
+DECLARE_STATIC_CALL(abx_perf_misc_flags, perf_misc_flags);
 DECLARE_STATIC_CALL(abx_perf_pmu_disable, perf_pmu_disable);
 DECLARE_STATIC_CALL(abx_perf_pmu_enable, perf_pmu_enable);
 DECLARE_STATIC_CALL(abx_perf_pmu_resched, perf_pmu_resched);

@@ -20,6 +20,9 @@
 #define GUEST_BRANCHES	(20 * PERIOD)
 #define HOST_LAPS	LAPS_FOR(10, PERIOD)
 
+#define SHORT_RUNS	1000
+#define SHORT_LAPS	500
+
 #define CR0_PROTECTED	1
 #define FLAGS_IOPL_3	0x3002
 
@@ -42,6 +45,12 @@ static unsigned char page[4096] __attribute__((aligned(4096)));
 
 #define CODE_AT	((uintptr_t)page)
 
+/* A lap is two branches. The number is the operand of the guest's move to %ecx. */
+static void set_guest_laps(uint32_t guest_laps)
+{
+	memcpy(page + 7, &guest_laps, sizeof(guest_laps));
+}
+
 /* The guest runs in user mode, so that a user-only counter overflows in it too. */
 static void create_guest(void)
 {
@@ -49,7 +58,7 @@ static void create_guest(void)
 		0xff, 0xe3,	/* jmp *%ebx, to the next instruction */
 		0xe2, 0xfc,	/* loop back */
 		0xe6, 0x10,	/* out %al, $0x10 */
-		0xb9, GUEST_BRANCHES / 2 % 256, GUEST_BRANCHES / 2 / 256, 0, 0,	/* mov to %ecx */
+		0xb9, 0, 0, 0, 0,	/* mov to %ecx */
 		0xeb, 0xf3,	/* jmp to the start */
 	};
 	struct kvm_userspace_memory_region memory = {
@@ -60,6 +69,7 @@ static void create_guest(void)
 	struct kvm_sregs system;
 
 	memcpy(page, code, sizeof(code));
+	set_guest_laps(GUEST_BRANCHES / 2);
 	kvm = open("/dev/kvm", O_RDWR);
 	vm = ioctl(kvm, KVM_CREATE_VM, 0);
 	require(vm >= 0 && !ioctl(vm, KVM_SET_USER_MEMORY_REGION, &memory), "create a guest");
@@ -88,12 +98,18 @@ static bool is_guest_address(uint64_t address)
 	return address - CODE_AT < sizeof(page);
 }
 
+static bool is_marked_guest(const struct sample *sample)
+{
+	unsigned int mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	return mode == PERF_RECORD_MISC_GUEST_USER || mode == PERF_RECORD_MISC_GUEST_KERNEL;
+}
+
 static void judge(const struct ring *ring, const struct sample *sample, struct result *result)
 {
 	unsigned int mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
-	if (mode == PERF_RECORD_MISC_GUEST_USER || mode == PERF_RECORD_MISC_GUEST_KERNEL ||
-	    is_guest_address(sample->ip))
+	if (is_marked_guest(sample) || is_guest_address(sample->ip))
 		result->in_guest++;
 	else
 		result->in_host++;
@@ -183,15 +199,21 @@ static void check_branches(const char *cpu, unsigned int strays)
 	      "%s: a user-only sampler with a sparse filter shows nothing of the guest", cpu);
 }
 
-static void check_ibs(void)
+static struct perf_event_attr ibs_sampler(void)
 {
 	struct perf_event_attr attr = counting_attr(our_type(), 0);
-	struct result got;
 
 	attr.config1 = AMD_BRS_EXT_IBS_OP_CYCLES;
 	attr.sample_period = 0x8000;
 	attr.sample_type = PERF_SAMPLE_IP;
-	got = record(attr, BOTH);
+	return attr;
+}
+
+static void check_ibs(void)
+{
+	struct perf_event_attr attr = ibs_sampler();
+	struct result got = record(attr, BOTH);
+
 	check(explained(got.in_host && !got.in_guest, &got), "user-only IBS shows no guest");
 	attr.exclude_kernel = 0;
 	got = record(attr, HOST_ONLY);
@@ -200,6 +222,31 @@ static void check_ibs(void)
 	/* Linux counts KVM's own way in and out as the guest's time. */
 	check(explained(!got.in_host_user && got.in_host <= RUNS && got.in_guest, &got),
 	      "IBS honours exclude_host");
+}
+
+/* With skid, many of the ops of a short run raise their NMI after the guest has left. */
+static void check_late_ibs(void)
+{
+	struct perf_event_attr attr = ibs_sampler();
+	unsigned long as_guest = 0, as_host = 0;
+	struct sample sample;
+	struct ring ring;
+
+	attr.exclude_kernel = 0;
+	attr.exclude_guest = 0;
+	set_guest_laps(SHORT_LAPS);
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	event_enable(ring.fd);
+	for (int run = 0; run < SHORT_RUNS; run++)
+		require(!ioctl(vcpu, KVM_RUN, 0), "run the guest");
+	event_disable(ring.fd);
+	while (ring_next(&ring, &sample)) {
+		as_guest += is_marked_guest(&sample);
+		as_host += !is_marked_guest(&sample) && is_guest_address(sample.ip);
+	}
+	ring_close(&ring);
+	note("of the guest's ops, %lu are marked as its own and %lu as the host's", as_guest, as_host);
+	check(as_guest && !as_host, "a late IBS sample of the guest does not pass for the host's");
 }
 
 /* Its tracepoints come and go with it. */
@@ -249,5 +296,6 @@ int main(void)
 	/* Each run ends with an exit, and a few ticks bring more. */
 	check_branches("with skid", RUNS + 4);
 	check_ibs();
+	check_late_ibs();
 	return 0;
 }
