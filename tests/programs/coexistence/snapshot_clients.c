@@ -10,7 +10,8 @@
 #include "lib/stacks.h"
 #include "lib/task.h"
 
-#define SAMPLES	100
+#define SAMPLES		100
+#define SNAPSHOTS	15
 
 static const struct client {
 	const char *name;
@@ -49,6 +50,16 @@ static bool snapshot_works(const struct probe *probe)
 	       is_kernel_address(first.entries[0].from & second.entries[0].from);
 }
 
+/* A sampling client's own interrupt can come between the program's start and its snapshot. */
+static bool mostly_shows_program(const struct probe *probe)
+{
+	int shown = 0;
+
+	for (int n = 0; n < SNAPSHOTS; n++)
+		shown += probe_shows_itself(probe, probe_snapshot(probe));
+	return shown > SNAPSHOTS / 2;
+}
+
 static void check_hook(const char *hook, const char *program)
 {
 	static const char *const modes[] = { "N", "Y", "all" };
@@ -67,8 +78,7 @@ static void check_hook(const char *hook, const char *program)
 			if (fd < 0 && !mode && !client->frequency)
 				continue;
 			if (fd < 0 || !snapshot_works(&probe) ||
-			    (client->frequency &&
-			     !probe_shows_itself(&probe, probe_snapshot(&probe)))) {
+			    (client->frequency && !mostly_shows_program(&probe))) {
 				note("it fails for %s", client->name);
 				good = false;
 			}

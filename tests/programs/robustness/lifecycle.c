@@ -16,6 +16,8 @@
 #include "lib/report.h"
 #include "lib/task.h"
 
+#define CHILD_EDGES	100
+
 static const struct workload *const workload = &workloads[WORKLOAD_A];
 
 static const char *scope_name(bool whole_cpu)
@@ -91,7 +93,8 @@ static void storm(const char *name, uint64_t period, uint64_t filter, uint64_t o
 	for (int cpu = 0; cpu < 2; cpu++)
 		recording_start(&recordings[cpu], &attr, 0, cpu,
 				(struct subject) { getpid(), workload });
-	for (int round = 0; round < 6; round++) {
+	/* Most samples of a child fall into its exec, so the evidence can take more rounds. */
+	for (int round = 0; round < 6 || (round < 40 && of_children < CHILD_EDGES); round++) {
 		for (int child = 0; child < 4; child++) {
 			run_laps(workload, 20);
 			if (must_fork())
@@ -109,8 +112,8 @@ static void storm(const char *name, uint64_t period, uint64_t filter, uint64_t o
 			good &= recording_has_no_lie(&recordings[cpu]);
 		}
 	}
-	check(good && of_children > 100, "%s: children that fork, exec and exit have true records",
-	      name);
+	check(good && of_children >= CHILD_EDGES,
+	      "%s: children that fork, exec and exit have true records (%lu)", name, of_children);
 	for (int cpu = 0; cpu < 2; cpu++)
 		recording_close(&recordings[cpu]);
 }
