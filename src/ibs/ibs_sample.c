@@ -240,9 +240,7 @@ static void fill_frames(struct perf_event *event, struct perf_sample_data *data,
  */
 static bool is_unmarked_guest_op(struct perf_event *event, struct pt_regs *tagged)
 {
-	unsigned long misc = abx_unexported(perf_misc_flags)(ABX_MISC_FLAGS_ARGS(event, tagged));
-
-	return (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+	return abx_cpu_mode(event, tagged) == PERF_RECORD_MISC_USER;
 }
 
 static bool is_excluded(struct perf_event *event, struct pt_regs *tagged)

@@ -180,12 +180,6 @@ static inline void abx_borrow_disable_count(struct pmu *pmu)
 static inline void abx_cancel_rotation(struct pmu *pmu, int cpu) { }
 #endif
 
-#ifdef HAVE_MISC_FLAGS_EVENT
-#define ABX_MISC_FLAGS_ARGS(event, regs)	event, regs
-#else
-#define ABX_MISC_FLAGS_ARGS(event, regs)	regs
-#endif
-
 /* Tell perf that @field, which takes @size bytes if that varies, is filled. */
 static inline void abx_sample_filled(struct perf_sample_data *data, u64 field, u64 size)
 {

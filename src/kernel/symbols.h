@@ -6,6 +6,8 @@
 #include <linux/perf_event.h>
 #include <linux/static_call.h>
 
+#include "kernel/compat.h"
+
 /* A static call is a direct one, so IBT and kCFI have nothing to object to. */
 DECLARE_STATIC_CALL(abx_perf_event_overflow, perf_event_overflow);
 DECLARE_STATIC_CALL(abx_perf_event_account_interrupt, perf_event_account_interrupt);
@@ -16,6 +18,16 @@ DECLARE_STATIC_CALL(abx_perf_pmu_enable, perf_pmu_enable);
 DECLARE_STATIC_CALL(abx_perf_pmu_resched, perf_pmu_resched);
 
 #define abx_unexported(name)	static_call(abx_##name)
+
+/* Return: the PERF_RECORD_MISC_ mode that perf would give to a sample with these registers. */
+static inline unsigned int abx_cpu_mode(struct perf_event *event, struct pt_regs *regs)
+{
+#ifdef HAVE_MISC_FLAGS_EVENT
+	return abx_unexported(perf_misc_flags)(event, regs) & PERF_RECORD_MISC_CPUMODE_MASK;
+#else
+	return abx_unexported(perf_misc_flags)(regs) & PERF_RECORD_MISC_CPUMODE_MASK;
+#endif
+}
 
 /* The static call behind bpf_get_branch_snapshot(). */
 struct abx_bpf_slot {

@@ -245,7 +245,7 @@ static void check_late_ibs(void)
 		as_host += !is_marked_guest(&sample) && is_guest_address(sample.ip);
 	}
 	ring_close(&ring);
-	note("of the guest's ops, %lu are marked as its own and %lu as the host's", as_guest, as_host);
+	note("%lu of the guest's ops are marked as its own, %lu as the host's", as_guest, as_host);
 	check(as_guest && !as_host, "a late IBS sample of the guest does not pass for the host's");
 }
 
