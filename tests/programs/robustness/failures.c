@@ -82,8 +82,8 @@ static struct outcome try_load(unsigned int nth, bool *clean)
 }
 
 /*
- * The loader's own allocations come first, and are many. Go back from the last,
- * until the module has had nothing to say of many in a row.
+ * The loader's own allocations come first, and are many; some more come last. Go back
+ * from the last into the module's, until it has had nothing to say of many in a row.
  */
 static void check_load(const char *where, pid_t task, int most)
 {
@@ -98,7 +98,7 @@ static void check_load(const char *where, pid_t task, int most)
 		nth = (low + high) / 2;
 		*(try_load(nth, &clean).reached ? &low : &high) = nth;
 	}
-	for (nth = low; nth > 0 && silent < 16; nth--) {
+	for (nth = low; nth > 0 && silent < (explained ? 16 : 64); nth--) {
 		struct outcome outcome = try_load(nth, &clean);
 
 		if (outcome.explained)
