@@ -12,6 +12,7 @@
 
 #define STOCK_IBS_PERIOD	0x4000
 #define ENDLESS_PERIOD		(1ULL << 40)
+#define LONGER_THAN_AN_NMI	200003
 
 static uint32_t ours, stock_ibs[IBS_KINDS];
 static bool has_stock_branches;
@@ -266,7 +267,7 @@ static void fix_period(struct request *request, uint64_t period)
 	request->keeps_period = true;
 }
 
-/* They are not under test, and fail these two ways without the module as well. */
+/* They are not under test, and fail in these ways without the module as well. */
 static void spare_stock_drivers(struct request *request, const struct request *leader)
 {
 	struct perf_event_attr *attr = &request->attr;
@@ -277,6 +278,13 @@ static void spare_stock_drivers(struct request *request, const struct request *l
 		attr->precise_ip = 0;
 	if (may_reach_stock_ibs(request))
 		fix_period(request, STOCK_IBS_PERIOD);
+
+	/*
+	 * A counter that overflows again inside the NMI that throttles it is restarted past its
+	 * overflow. x86_pmu_stop() later warns if another NMI comes while it waits for that one.
+	 */
+	if (may_be_stock_sampler(request) && !attr->exclude_kernel && !request->keeps_period)
+		fix_period(request, LONGER_THAN_AN_NMI);
 
 	/* The cpu PMU warns if one member throttles the group just as another overflows. */
 	if (leader && (may_be_stock_sampler(request) || may_be_stock_sampler(leader)) &&
