@@ -122,6 +122,8 @@ static void judge(const struct ring *ring, const struct sample *sample, struct r
 
 static struct result run_with(struct ring *ring)
 {
+	/* A period that suits the kernel's branches needs more laps to see each edge. */
+	bool long_period = ring->attr.sample_period == BOTH_PERIOD;
 	uint64_t guest_taken = TALLY(guest_taken);
 	struct result result = {};
 	struct sample sample;
@@ -129,7 +131,7 @@ static struct result run_with(struct ring *ring)
 	event_enable(ring->fd);
 	for (int run = 0; run < RUNS; run++) {
 		require(!ioctl(vcpu, KVM_RUN, 0), "run the guest");
-		run_laps(laps, HOST_LAPS);
+		run_laps(laps, long_period ? LAPS_FOR(10, BOTH_PERIOD) : HOST_LAPS);
 	}
 	event_disable(ring->fd);
 	require(near(TALLY(guest_taken) - guest_taken, RUNS * GUEST_BRANCHES, 2),
