@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2016 # the expressions are Perl's
 # amd-brs-ext status names who holds the hardware, and says the same in JSON.
 # test: 6.12/zen4
-# full: */zen3 */zen4 debug-7.3/zen3
+# full: */zen3 */zen4 debug/zen3 debug-7.3/zen3
 
 # shellcheck source=tests/suites/cli.bash
 . /work/tests/suites/cli.bash

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # A context switch marks the LBR stack, or wipes it where the mark would not sink.
 # test: 5.10/zen4 6.1/zen4 6.12/zen4
-# full: 7.3/zen4
+# full: 7.3/zen4 debug/zen4
 
 # shellcheck source=tests/suites/lib.bash
 . /work/tests/suites/lib.bash
