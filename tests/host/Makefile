@@ -7,7 +7,7 @@ $(error name the output folder: make O=DIR)
 endif
 
 SRC := ../../src/decode
-CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Werror -fsanitize=address,undefined \
+CFLAGS := -O2 -g -std=gnu23 -Wall -Wextra -Werror -fsanitize=address,undefined \
 	  -fno-sanitize-recover=all -D_GNU_SOURCE -Ishim -I$(SRC)/.. -I../programs
 PROPERTIES := random_bytes filter_rules origin_chains ibs_rounds ibs_sources
 

@@ -12,7 +12,7 @@ TOOLS := ../../tools
 VPATH := $(TOOLS)
 BORROWED := $(patsubst $(TOOLS)/%,%,$(wildcard $(TOOLS)/lib/*.c $(TOOLS)/workloads/*.[cS]))
 
-CFLAGS := -O2 -g -std=gnu11 -Wall -Wextra -Werror
+CFLAGS := -O2 -g -std=gnu23 -Wall -Wextra -Werror
 CPPFLAGS := -D_GNU_SOURCE -I. -I$(TOOLS) -I../../include -I../model -MMD -MP
 LDFLAGS := -static -pthread
 LDLIBS := -lbpf -lelf -lz

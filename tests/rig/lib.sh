@@ -55,6 +55,15 @@ need()
 	) >&2 9>"$CACHE/apt.lock"
 }
 
+# need_gcc: Debian 12 has no package of the compiler that the tests are written for.
+need_gcc()
+{
+	local version
+
+	version=$(cc -dumpversion)
+	((${version%%.*} >= 16)) || die "the tests need GCC 16 or later as cc, which is version $version"
+}
+
 # digest: a short name for standard input.
 digest() { sha256sum | cut -c1-12; }
 

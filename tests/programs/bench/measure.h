@@ -4,7 +4,6 @@
 #define BENCH_MEASURE_H
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 
 struct cost {
 	double insns;		/* in the kernel */

@@ -157,7 +157,7 @@ static void check_stepping(void)
 	      without);
 }
 
-int main(int argc, char **argv __attribute__((unused)))
+int main(int argc, char **)
 {
 	pin_to_cpu(0);
 	set_max_sample_rate(1000000);

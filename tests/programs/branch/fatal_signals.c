@@ -113,7 +113,7 @@ static void laps_then_stale(void)
 	tail_call_stale();
 }
 
-static void leave(int signal __attribute__((unused)))
+static void leave(int)
 {
 	_exit(0);
 }
@@ -137,7 +137,7 @@ static void harmless_signals(void)
 	raise(SIGTERM);
 }
 
-static void *run_other_laps(void *unused __attribute__((unused)))
+static void *run_other_laps(void *)
 {
 	for (;;) {
 		run_laps(&workloads[WORKLOAD_B], 100);

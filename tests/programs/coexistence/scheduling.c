@@ -233,7 +233,7 @@ static void check_requests(void)
 
 static unsigned long traps;
 
-static void on_trap(int signal __attribute__((unused)))
+static void on_trap(int)
 {
 	traps++;
 }
@@ -316,7 +316,7 @@ static void check_few_counters(void)
 	      "the number of counters comes from CPUID");
 }
 
-int main(int argc, char **argv __attribute__((unused)))
+int main(int argc, char **)
 {
 	struct perf_event_attr ibs = ibs_attr(&ibs_kinds[OP_CYCLES], 0x100000);
 

@@ -23,7 +23,7 @@ unsigned long round_seed;
 bool with_stock_ibs, freezes_early;
 unsigned int adopts;
 
-static _Noreturn void bad_arguments(void)
+[[noreturn]] static void bad_arguments(void)
 {
 	errx(2, "usage: fuzz SEED ROUNDS [FILE]\nIt stops early once FILE exists.");
 }

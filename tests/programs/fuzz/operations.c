@@ -237,7 +237,7 @@ static void migrate(void)
 	pin_to_cpu(below(nr_cpus()));
 }
 
-static void on_quit(int signal __attribute__((unused)))
+static void on_quit(int)
 {
 }
 

@@ -3,8 +3,6 @@
 #ifndef LIB_BPF_H
 #define LIB_BPF_H
 
-#include <stdbool.h>
-
 #include "bpf/branches.h"
 
 struct bpf_program;

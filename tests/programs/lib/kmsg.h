@@ -3,8 +3,6 @@
 #ifndef LIB_KMSG_H
 #define LIB_KMSG_H
 
-#include <stdbool.h>
-
 /* Skip all that was logged so far. The first call needs root; children share the position. */
 void kmsg_mark(void);
 

@@ -3,8 +3,6 @@
 #ifndef LIB_MACHINE_H
 #define LIB_MACHINE_H
 
-#include <stdbool.h>
-
 /* Six, less the NMI watchdog's. */
 #define FREE_COUNTERS		5
 #define MOST_HZ			1000

@@ -3,7 +3,6 @@
 #ifndef LIB_RANDOM_H
 #define LIB_RANDOM_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 

@@ -6,7 +6,6 @@
 #ifndef LIB_REGISTERS_H
 #define LIB_REGISTERS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define BIT(n)		(1ull << (n))

@@ -3,8 +3,6 @@
 #ifndef LIB_REPORT_H
 #define LIB_REPORT_H
 
-#include <stdbool.h>
-
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(n)		__attribute__((format(printf, n, (n) + 1)))
 

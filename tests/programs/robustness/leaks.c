@@ -38,12 +38,12 @@ struct search {
 	unsigned long kernel, neighbour;	/* samples that show them */
 };
 
-static void on_signal(int number __attribute__((unused)))
+static void on_signal(int)
 {
 	run_laps(&workloads[WORKLOAD_SYSCALL], 1);
 }
 
-static _Noreturn void brush_the_kernel(void)
+[[noreturn]] static void brush_the_kernel(void)
 {
 	const struct itimerval timer = { { 0, 499 }, { 0, 499 } };
 	char *page = mmap(NULL, PAGE_BYTES, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -238,7 +238,7 @@ static void ioctls(void)
 	}
 }
 
-static _Noreturn void record_until_killed(int round)
+[[noreturn]] static void record_until_killed(int round)
 {
 	struct recording recording;
 

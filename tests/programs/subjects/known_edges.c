@@ -21,7 +21,7 @@ struct file_header {
 	struct file_section attrs, data;
 };
 
-static _Noreturn void bad_arguments(void)
+[[noreturn]] static void bad_arguments(void)
 {
 	errx(2, "usage: known_edges run COPY LAPS | judge COPY PERF_DATA | full PERF_DATA\n"
 		"COPY is a, b, c or syscall");

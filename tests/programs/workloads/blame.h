@@ -6,7 +6,6 @@
 #ifndef WORKLOADS_BLAME_H
 #define WORKLOADS_BLAME_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Roughly, in instructions. */

@@ -3,7 +3,6 @@
 #ifndef WORKLOADS_TABLE_H
 #define WORKLOADS_TABLE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define TABLE_BYTES	0x40000

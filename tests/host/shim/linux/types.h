@@ -4,7 +4,6 @@
 #define SHIM_TYPES_H
 
 #include_next <linux/types.h>
-#include <stdbool.h>
 
 #define u8	__u8
 #define u16	__u16
