@@ -41,11 +41,17 @@ static void sort_samples(struct ring *ring, pid_t partner, struct outcome *outco
 	}
 }
 
+/*
+ * Turns of one length can fall into step with the period, so that every sample
+ * lands on the same few edges. The later turns are a lap longer to rule that out.
+ */
 static void take_turns(struct partner *partner)
 {
 	for (int turn = 0; turn < TURNS; turn++) {
-		run_laps(&workloads[WORKLOAD_A], LAPS_PER_TURN);
-		partner_turn(partner, LAPS_PER_TURN);
+		int laps = LAPS_PER_TURN + (turn >= TURNS / 2);
+
+		run_laps(&workloads[WORKLOAD_A], laps);
+		partner_turn(partner, laps);
 	}
 }
 
