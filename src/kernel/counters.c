@@ -16,6 +16,8 @@ struct residents {
 
 static DEFINE_PER_CPU(struct residents, residents);
 
+DEFINE_PER_CPU(bool, abx_counters_moving);
+
 /* The list is out of date when the wrappers are attached, and is then rebuilt. */
 void abx_counters_forget(void)
 {
@@ -171,6 +173,7 @@ void abx_counter_move_to_first(struct perf_event *counter)
 	while (first < here->nr && here->events[first]->hw.idx == places[first])
 		first++;
 
+	this_cpu_write(abx_counters_moving, true);
 	abx_cpu_pmu_own.pmu_disable(abx_cpu_pmu);
 	for (i = first; i < here->nr; i++) {
 		flags[i] = here->events[i]->hw.state & PERF_HES_STOPPED ? 0 : PERF_EF_START;
@@ -184,6 +187,7 @@ void abx_counter_move_to_first(struct perf_event *counter)
 		WARN_ON_ONCE(abx_cpu_pmu_own.add(event, flags[i]));
 	}
 	abx_cpu_pmu_own.pmu_enable(abx_cpu_pmu);
+	this_cpu_write(abx_counters_moving, false);
 }
 
 /*

@@ -4,7 +4,7 @@
  * kernel's own. While the cpu PMU is wrapped, every add, del and start goes
  * through here. The functions that the comments name are in
  * arch/x86/events/core.c. Call all of these with interrupts off, and only
- * abx_counter_start() from NMI.
+ * abx_counter_start() and abx_group_is_changing() from NMI.
  */
 #ifndef ABX_COUNTERS_H
 #define ABX_COUNTERS_H
@@ -25,6 +25,22 @@ static inline void abx_counter_guard(struct perf_event *counter, const struct pe
 {
 	if (unlikely(abx_perf_group_pmu(event) != abx_cpu_pmu))
 		counter->hw.last_cpu = ABX_UNASSIGNED;
+}
+
+/* abx_counter_move_to_first() sets this while it runs, for the NMI to read. */
+DECLARE_PER_CPU(bool, abx_counters_moving);
+
+/*
+ * Is somebody at work on a group that has members of a hardware PMU? perf holds the
+ * context's lock for that, and we may move counters without it. Both rely on
+ * perf_pmu_disable() to keep the NMIs of those members away.
+ */
+static inline bool abx_group_is_changing(struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader;
+
+	return leader->nr_siblings && !(leader->group_caps & PERF_EV_CAP_SOFTWARE) &&
+	       (raw_spin_is_locked(&event->ctx->lock) || __this_cpu_read(abx_counters_moving));
 }
 
 int abx_counter_add(struct perf_event *counter, int flags);

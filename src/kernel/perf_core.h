@@ -33,18 +33,6 @@ static inline bool abx_perf_may_keep_events(struct task_struct *prev, struct tas
 	return false;
 }
 
-/*
- * Is perf at work on a group that has members of a hardware PMU? It holds the context's
- * lock for that, and relies on perf_pmu_disable() to keep their NMIs away.
- */
-static inline bool abx_perf_group_is_changing(struct perf_event *event)
-{
-	struct perf_event *leader = event->group_leader;
-
-	return leader->nr_siblings && !(leader->group_caps & PERF_EV_CAP_SOFTWARE) &&
-	       raw_spin_is_locked(&event->ctx->lock);
-}
-
 /* The process that opened an event. Its pid is 0 for one of the kernel's own. */
 struct abx_owner {
 	char name[TASK_COMM_LEN];
