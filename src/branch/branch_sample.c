@@ -88,7 +88,7 @@ static __always_inline struct pt_regs *fill(struct perf_event *event, struct per
 
 	if (event->attr.exclude_kernel && !in_user_mode)
 		regs = user_regs(regs, stack);
-	if (!regs || abx_sample_on_wrong_side(event))
+	if (!regs || abx_sample_on_wrong_side(event, regs))
 		return NULL;
 
 	if (request->classifies)

@@ -4,7 +4,24 @@
 #include "event/sample.h"
 #include "event/tally.h"
 #include "kernel/compat.h"
+#include "kernel/nmi.h"
 #include "kernel/symbols.h"
+
+/*
+ * vcpu_enter_guest() serves the host's interrupts before it clears PF_VCPU. Their
+ * samples are the host's, but some kernels would give them the guest's mark and IP.
+ */
+bool abx_sample_of_vcpu_on_wrong_side(struct perf_event *event, struct pt_regs *regs)
+{
+	if (abx_nmi_hit_interrupt()) {
+		if (event->attr.exclude_host)
+			return true;
+		if (abx_cpu_mode(event, regs) == PERF_RECORD_MISC_KERNEL)
+			return false;
+	}
+	return event->attr.exclude_guest ||
+	       (event->attr.exclude_kernel && !event->attr.exclude_host);
+}
 
 /* The event must have had ABX_SAMPLE_OWN_CALLCHAIN added to its sample_type at open. */
 void abx_sample_set_chain(struct perf_sample_data *data, struct perf_callchain_entry *chain)

@@ -8,13 +8,14 @@
 #define ABX_SAMPLE_DUMPS	(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | \
 				 PERF_SAMPLE_REGS_INTR)
 
+bool abx_sample_of_vcpu_on_wrong_side(struct perf_event *event, struct pt_regs *regs);
+
 /* IBS has no host or guest filter, and a late NMI gets past that of the counters. */
-static inline bool abx_sample_on_wrong_side(const struct perf_event *event)
+static inline bool abx_sample_on_wrong_side(struct perf_event *event, struct pt_regs *regs)
 {
 	if (likely(!(current->flags & PF_VCPU)))
 		return event->attr.exclude_host;
-	return event->attr.exclude_guest ||
-	       (event->attr.exclude_kernel && !event->attr.exclude_host);
+	return abx_sample_of_vcpu_on_wrong_side(event, regs);
 }
 
 void abx_sample_set_chain(struct perf_sample_data *data, struct perf_callchain_entry *chain);

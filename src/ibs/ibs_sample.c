@@ -246,7 +246,7 @@ static bool is_unmarked_guest_op(struct perf_event *event, struct pt_regs *tagge
 static bool is_excluded(struct perf_event *event, struct pt_regs *tagged)
 {
 	/* Erratum 1197 leaves a fetch without an address. */
-	if (!tagged->ip || abx_sample_on_wrong_side(event))
+	if (!tagged->ip || abx_sample_on_wrong_side(event, tagged))
 		return true;
 	if (unlikely(current->flags & PF_VCPU) && is_unmarked_guest_op(event, tagged))
 		return true;

@@ -7,7 +7,14 @@
 #ifndef ABX_NMI_H
 #define ABX_NMI_H
 
+#include <linux/preempt.h>
 #include <asm/nmi.h>
+
+/* Has this NMI interrupted an IRQ or a softirq? __nmi_enter() counts as one IRQ itself. */
+static inline bool abx_nmi_hit_interrupt(void)
+{
+	return hardirq_count() > HARDIRQ_OFFSET || in_serving_softirq();
+}
 
 static inline int abx_nmi_attach(struct nmiaction *action, nmi_handler_t handler)
 {

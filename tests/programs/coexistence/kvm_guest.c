@@ -3,6 +3,7 @@
 #include <amd_brs_ext/config.h>
 #include <fcntl.h>
 #include <linux/kvm.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -22,6 +23,10 @@
 
 #define SHORT_RUNS	1000
 #define SHORT_LAPS	500
+
+#define LONG_RUNS	60
+#define LONG_LAPS	1000000
+#define TICK_PERIOD	10000
 
 #define CR0_PROTECTED	1
 #define FLAGS_IOPL_3	0x3002
@@ -251,6 +256,64 @@ static void check_late_ibs(void)
 	check(as_guest && !as_host, "a late IBS sample of the guest does not pass for the host's");
 }
 
+/* Return: the address of the kernel's function @name. @end receives that of the next symbol. */
+static uint64_t kernel_function(const char *name, uint64_t *end)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	uint64_t start = 0;
+	char symbol[256];
+
+	while (fscanf(symbols, "%lx %*c %255s%*[^\n]", end, symbol) == 2 &&
+	       (!start || *end == start))
+		if (!strcmp(symbol, name))
+			start = *end;
+	fclose(symbols);
+	require(start, "find %s()", name);
+	return start;
+}
+
+/* Return: how many samples of a busy guest's CPU lie in the host's timer interrupt. */
+static unsigned long samples_in_ticks(enum whom whom)
+{
+	uint64_t end, start = kernel_function("hrtimer_interrupt", &end);
+	struct perf_event_attr attr = ibs_sampler();
+	unsigned long found = 0;
+	struct sample sample;
+	struct ring ring;
+
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr.sample_period = TICK_PERIOD;
+	attr.exclude_kernel = 0;
+	attr.exclude_callchain_user = 1;
+	attr.exclude_guest = whom == HOST_ONLY;
+	attr.exclude_host = whom == GUEST_ONLY;
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	event_enable(ring.fd);
+	for (int run = 0; run < LONG_RUNS; run++) {
+		require(!ioctl(vcpu, KVM_RUN, 0), "run the guest");
+		while (ring_next(&ring, &sample))
+			for (uint64_t i = 0; i < sample.nr_callchain; i++)
+				found += sample.callchain[i] - start < end - start;
+	}
+	ring_close(&ring);
+	return found;
+}
+
+/* KVM serves the interrupt that ended a run before it stops charging time to the guest. */
+static void check_host_interrupts(void)
+{
+	unsigned long as_host, as_guest;
+
+	set_guest_laps(LONG_LAPS);
+	as_host = samples_in_ticks(HOST_ONLY);
+	as_guest = samples_in_ticks(GUEST_ONLY);
+	set_guest_laps(GUEST_BRANCHES / 2);
+	note("%lu samples of the tick count as the host's, %lu as the guest's", as_host, as_guest);
+	/* An older perf takes them for the guest's, so the module has to drop them. */
+	check((as_host || !kernel_is_at_least(6, 12)) && !as_guest,
+	      "the host's interrupts are not the guest's");
+}
+
 /* Its tracepoints come and go with it. */
 static void check_kvm_as_a_module(void)
 {
@@ -293,6 +356,7 @@ int main(void)
 		check_branches(backend_is("brs") ? "BRS" : lbr_guests[way], 0);
 	}
 	check_ibs();
+	check_host_interrupts();
 	SET(lbr_guest, 0);
 	SET(skid, 300);
 	/* Each run ends with an exit, and a few ticks bring more. */
