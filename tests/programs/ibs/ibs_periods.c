@@ -174,7 +174,8 @@ static void check_count_is_work_done(void)
 	/* Either sample may fall in a tick, and not in the walk. */
 	while (ring_next(&ring, &sample))
 		samples++;
-	check(near(count.value, steps * STEP_INSNS, 2) && samples == 2,
+	/* The count includes interrupts. A lost bit 20 would be 15% of it. */
+	check(near(count.value, steps * STEP_INSNS, 8) && samples == 2,
 	      "an op period above 20 bits counts the ops run (%lu of %lu)", count.value,
 	      steps * STEP_INSNS);
 	ring_close(&ring);
