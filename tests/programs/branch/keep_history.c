@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,6 +22,7 @@
 #define FILTER		(PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_USER)
 
 static struct partner partner;
+static int rival_event;
 
 static struct perf_event_attr keeper(uint64_t period)
 {
@@ -122,19 +122,12 @@ static void yield_to_partner(void)
 	partner_turn(&partner, 3);
 }
 
-static long preemptions(void)
+/* Not any preemption will do, since kernel threads take the CPU too. */
+static void await_rival(void)
 {
-	struct rusage usage;
+	uint64_t before = count_of(rival_event).value;
 
-	getrusage(RUSAGE_THREAD, &usage);
-	return usage.ru_nivcsw;
-}
-
-static void await_preemption(void)
-{
-	long before = preemptions();
-
-	while (preemptions() == before)
+	while (count_of(rival_event).value == before)
 		spin(100);
 }
 
@@ -164,16 +157,15 @@ static void beside_a_rival(void)
 {
 	struct perf_event_attr attr = keeper(1ULL << 40);
 	pid_t rival = must_fork();
-	int fd;
 
 	if (!rival)
 		run_laps(&workloads[WORKLOAD_B], -1);
-	fd = must_open(&attr, rival, -1, -1);
-	event_enable(fd);
-	check(alone_remembers("ac", await_preemption, "Aa1?Cc3?") && count_of(fd).value,
+	rival_event = must_open(&attr, rival, -1, -1);
+	event_enable(rival_event);
+	check(alone_remembers("ac", await_rival, "Aa1?Cc3?"),
 	      "history survives preemption by another watched task");
 	kill_child(rival);
-	close(fd);
+	close(rival_event);
 }
 
 static bool inheritors_remember(enum partner_kind kind, uint64_t config1, const char *expected)
