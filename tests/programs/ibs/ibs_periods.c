@@ -161,7 +161,7 @@ static void check_change(const struct ibs_kind *kind)
 static void check_count_is_work_done(void)
 {
 	struct perf_event_attr attr = ibs_attr(&ibs_kinds[OP_UOPS], 0x283450);
-	const unsigned long steps = 1000000;
+	const unsigned long steps = 1000000, ops = steps * STEP_INSNS;
 	unsigned long samples = 0;
 	struct event_count count;
 	struct sample sample;
@@ -174,10 +174,9 @@ static void check_count_is_work_done(void)
 	/* Either sample may fall in a tick, and not in the walk. */
 	while (ring_next(&ring, &sample))
 		samples++;
-	/* The count includes interrupts. A lost bit 20 would be 15% of it. */
-	check(near(count.value, steps * STEP_INSNS, 8) && samples == 2,
-	      "an op period above 20 bits counts the ops run (%lu of %lu)", count.value,
-	      steps * STEP_INSNS);
+	/* Interrupts add to the count. A lost bit 20 would take 15% from it. */
+	check(count.value >= ops * 98 / 100 && count.value <= ops * 108 / 100 && samples == 2,
+	      "an op period above 20 bits counts the ops run (%lu of %lu)", count.value, ops);
 	ring_close(&ring);
 }
 
