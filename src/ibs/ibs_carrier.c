@@ -9,6 +9,7 @@
 #include "ibs/ibs_registers.h"
 #include "ibs/ibs_sample.h"
 #include "kernel/counters.h"
+#include "kernel/perf_core.h"
 
 #define STALL_CHECK_TIME	(HZ / 4)
 
@@ -135,7 +136,7 @@ static void ibs_overflow(struct abx_carrier *carrier, struct perf_sample_data *d
 	bool ends_period = plan->running.ends_period;
 
 	/* A sample reads and may throttle its group, and disabling a PMU does not hold IBS off. */
-	if (unlikely(abx_group_is_changing(event)))
+	if (unlikely(abx_counters_in_flux(event)))
 		abx_carrier_restart_later(carrier);
 
 	plan->running = plan->queued;

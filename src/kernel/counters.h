@@ -4,7 +4,7 @@
  * kernel's own. While the cpu PMU is wrapped, every add, del and start goes
  * through here. The functions that the comments name are in
  * arch/x86/events/core.c. Call all of these with interrupts off, and only
- * abx_counter_start() and abx_group_is_changing() from NMI.
+ * abx_counter_start() and abx_counters_in_flux() from NMI.
  */
 #ifndef ABX_COUNTERS_H
 #define ABX_COUNTERS_H
@@ -35,7 +35,7 @@ DECLARE_PER_CPU(bool, abx_counters_moving);
  * context's lock for that, and we may move counters without it. Both rely on
  * perf_pmu_disable() to keep the NMIs of those members away.
  */
-static inline bool abx_group_is_changing(struct perf_event *event)
+static inline bool abx_counters_in_flux(struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader;
 

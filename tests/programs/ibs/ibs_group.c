@@ -13,7 +13,6 @@
 #include "lib/task.h"
 
 #define TICKS		300
-#define EVENT_TAKEN	0xc4
 
 static void work_for_a_tick(void)
 {
@@ -38,7 +37,7 @@ static unsigned long drain(struct ring *ring)
 
 int main(void)
 {
-	struct perf_event_attr counting = counting_attr(PERF_TYPE_RAW, EVENT_TAKEN);
+	struct perf_event_attr counting = counting_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES);
 	struct perf_event_attr ibs = ibs_attr(&ibs_kinds[OP_CYCLES], 0x4000);
 	unsigned long samples[3] = {};
 	struct ring rings[3];
