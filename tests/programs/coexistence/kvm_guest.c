@@ -27,6 +27,7 @@
 #define LONG_RUNS	60
 #define LONG_LAPS	1000000
 #define TICK_PERIOD	10000
+#define USER_PERIOD	0x1000
 
 #define CR0_PROTECTED	1
 #define FLAGS_IOPL_3	0x3002
@@ -219,9 +220,13 @@ static struct perf_event_attr ibs_sampler(void)
 static void check_ibs(void)
 {
 	struct perf_event_attr attr = ibs_sampler();
-	struct result got = record(attr, BOTH);
+	struct result got;
 
+	/* Under KASAN, only a tenth of the ops run in the host's user mode. */
+	attr.sample_period = USER_PERIOD;
+	got = record(attr, BOTH);
 	check(explained(got.in_host && !got.in_guest, &got), "user-only IBS shows no guest");
+	attr = ibs_sampler();
 	attr.exclude_kernel = 0;
 	got = record(attr, HOST_ONLY);
 	check(explained(got.in_host && !got.in_guest, &got), "IBS honours exclude_guest");
@@ -272,28 +277,26 @@ static uint64_t kernel_function(const char *name, uint64_t *end)
 	return start;
 }
 
-/* Return: how many samples of a busy guest's CPU lie in the host's timer interrupt. */
-static unsigned long samples_in_ticks(enum whom whom)
+/* Does a sample of a busy guest's CPU lie in the host's timer interrupt, within @runs? */
+static bool samples_a_tick(struct perf_event_attr attr, enum whom whom, int runs)
 {
 	uint64_t end, start = kernel_function("hrtimer_interrupt", &end);
-	struct perf_event_attr attr = ibs_sampler();
-	unsigned long found = 0;
 	struct sample sample;
+	bool found = false;
 	struct ring ring;
 
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
-	attr.sample_period = TICK_PERIOD;
 	attr.exclude_kernel = 0;
 	attr.exclude_callchain_user = 1;
 	attr.exclude_guest = whom == HOST_ONLY;
 	attr.exclude_host = whom == GUEST_ONLY;
 	must_open_ring(&ring, &attr, 0, -1, -1);
 	event_enable(ring.fd);
-	for (int run = 0; run < LONG_RUNS; run++) {
+	while (runs-- && !found) {
 		require(!ioctl(vcpu, KVM_RUN, 0), "run the guest");
 		while (ring_next(&ring, &sample))
 			for (uint64_t i = 0; i < sample.nr_callchain; i++)
-				found += sample.callchain[i] - start < end - start;
+				found |= sample.callchain[i] - start < end - start;
 	}
 	ring_close(&ring);
 	return found;
@@ -302,16 +305,23 @@ static unsigned long samples_in_ticks(enum whom whom)
 /* KVM serves the interrupt that ended a run before it stops charging time to the guest. */
 static void check_host_interrupts(void)
 {
-	unsigned long as_host, as_guest;
+	struct perf_event_attr ibs = ibs_sampler();
+	struct perf_event_attr branches = our_sampler(BOTH_PERIOD, BRANCH_ANY_BOTH);
+	bool good;
 
+	ibs.sample_period = TICK_PERIOD;
 	set_guest_laps(LONG_LAPS);
-	as_host = samples_in_ticks(HOST_ONLY);
-	as_guest = samples_in_ticks(GUEST_ONLY);
-	set_guest_laps(GUEST_BRANCHES / 2);
-	note("%lu samples of the tick count as the host's, %lu as the guest's", as_host, as_guest);
+	good = !samples_a_tick(ibs, GUEST_ONLY, LONG_RUNS);
 	/* An older perf takes them for the guest's, so the module has to drop them. */
-	check((as_host || !kernel_is_at_least(6, 12)) && !as_guest,
-	      "the host's interrupts are not the guest's");
+	if (kernel_is_at_least(6, 12)) {
+		bool by_ibs = samples_a_tick(ibs, HOST_ONLY, 10 * LONG_RUNS);
+		bool by_branches = samples_a_tick(branches, HOST_ONLY, 10 * LONG_RUNS);
+
+		note("the host's tick is seen by IBS: %d, by branches: %d", by_ibs, by_branches);
+		good = good && by_ibs && by_branches;
+	}
+	set_guest_laps(GUEST_BRANCHES / 2);
+	check(good, "the host's interrupts are not the guest's");
 }
 
 /* Its tracepoints come and go with it. */
