@@ -151,26 +151,50 @@ static void run_for_ms(int ms)
 		 ms * 1000000L);
 }
 
+/*
+ * A task's CPU time includes the softirqs that interrupt it, which on a debug kernel
+ * can take milliseconds and give a user-only event nothing to sample. So the rate is
+ * judged by the median interval, and a second counter shows that no stretch was missed.
+ */
 static void fixed_rate(const char *trigger, uint64_t config)
 {
 	struct perf_event_attr attr = branch_attr(our_type(), config, 0, BRANCH_ANY_USER);
-	struct findings settling = {}, findings = {};
-	const int ms = 16, hz = 10000;
+	struct perf_event_attr plain = counting_attr(PERF_TYPE_RAW, config);
+	const unsigned long hz = 10000, due_ns = 1000000000 / hz, settling = 100;
+	unsigned long intervals = 0, too_short = 0, too_long = 0;
+	int witness = must_open(&plain, 0, -1, -1);
+	uint64_t previous = 0, sampled = 0, events;
+	struct findings findings = {};
+	struct sample sample;
 	struct ring ring;
 
 	attr.freq = 1;
 	attr.sample_freq = hz;
-	ring_start(&ring, &attr, 0, -1);
-	run_for_ms(ms);
-	judge_ring(&ring, workload, &settling);
-	run_for_ms(ms);
+	attr.sample_type |= PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD;
+	must_open_ring(&ring, &attr, 0, -1, -1);
+	event_enable(witness);
+	event_enable(ring.fd);
+	run_for_ms(32);
 	event_disable(ring.fd);
-	judge_ring(&ring, workload, &findings);
+	event_disable(witness);
+	for (unsigned long nr = 0; ring_next(&ring, &sample); nr++) {
+		judge_sample(&attr, &sample, workload, &findings);
+		sampled += sample.period;
+		if (nr >= settling) {
+			intervals++;
+			too_short += sample.time - previous < due_ns * 9 / 10;
+			too_long += sample.time - previous > due_ns * 11 / 10;
+		}
+		previous = sample.time;
+	}
+	require(!ring.malformed && !ring.lost, "no sample is malformed or lost");
+	events = count_of(witness).value;
 	ring_close(&ring);
-	note("%lu samples in the first %d ms, %lu in the next",
-	     settling.stacks, ms, findings.stacks);
-	check(true_profile(&attr, workload, &findings) && !settling.bad &&
-	      near(findings.stacks, hz * ms / 1000, 20),
+	close(witness);
+	note("of %lu intervals %lu are short and %lu long; the periods make %lu of %lu events",
+	     intervals, too_short, too_long, sampled, events);
+	check(true_profile(&attr, workload, &findings) && near(sampled, events, 5) &&
+	      too_short < intervals / 2 && too_long < intervals / 2,
 	      "frequency mode on %s settles at the rate asked for, with true stacks", trigger);
 }
 
