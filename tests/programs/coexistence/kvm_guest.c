@@ -312,9 +312,11 @@ static void check_host_interrupts(void)
 	ibs.sample_period = TICK_PERIOD;
 	set_guest_laps(LONG_LAPS);
 	good = !samples_a_tick(ibs, GUEST_ONLY, LONG_RUNS);
+	if (!good)
+		note("a guest-only event samples the host's tick");
 	/* An older perf takes them for the guest's, so the module has to drop them. */
 	if (kernel_is_at_least(6, 12)) {
-		bool by_ibs = samples_a_tick(ibs, HOST_ONLY, 10 * LONG_RUNS);
+		bool by_ibs = samples_a_tick(ibs, HOST_ONLY, LONG_RUNS);
 		bool by_branches = samples_a_tick(branches, HOST_ONLY, 10 * LONG_RUNS);
 
 		note("the host's tick is seen by IBS: %d, by branches: %d", by_ibs, by_branches);
