@@ -128,8 +128,7 @@ static void check_inherited_group(const char *name, struct perf_event_attr leade
 
 static unsigned long samples_beside_twelve(struct perf_event_attr attr)
 {
-	unsigned long samples = 0;
-	struct sample sample;
+	unsigned long samples;
 	struct ring ring;
 	int fds[12];
 
@@ -137,8 +136,7 @@ static unsigned long samples_beside_twelve(struct perf_event_attr attr)
 	ring_start(&ring, &attr, -1, 0);
 	run_laps(laps, 4000000);
 	event_disable(ring.fd);
-	while (ring_next(&ring, &sample))
-		samples++;
+	samples = ring_count_samples(&ring);
 	ring_close(&ring);
 	close_all(fds, ARRAY_SIZE(fds));
 	return samples;

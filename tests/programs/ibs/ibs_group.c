@@ -25,16 +25,6 @@ static void work_for_a_tick(void)
 	} while (now.tv_nsec == began.tv_nsec);
 }
 
-static unsigned long drain(struct ring *ring)
-{
-	unsigned long samples = 0;
-	struct sample sample;
-
-	while (ring_next(ring, &sample))
-		samples++;
-	return samples;
-}
-
 int main(void)
 {
 	struct perf_event_attr counting = counting_attr(PERF_TYPE_RAW, EVENT_TAKEN_BRANCHES);
@@ -63,7 +53,7 @@ int main(void)
 		require(!ioctl(rings[2].fd, PERF_EVENT_IOC_PERIOD, &period), "set the period");
 		work_for_a_tick();
 		for (int i = 0; i < 3; i++)
-			samples[i] += drain(&rings[i]);
+			samples[i] += ring_count_samples(&rings[i]);
 	}
 	check(samples[0] > TICKS && samples[1] > TICKS && rings[0].throttles && rings[1].throttles,
 	      "two branch samplers run up to their throttle (%lu and %lu samples)", samples[0],

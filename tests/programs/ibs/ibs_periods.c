@@ -162,9 +162,8 @@ static void check_count_is_work_done(void)
 {
 	struct perf_event_attr attr = ibs_attr(&ibs_kinds[OP_UOPS], 0x283450);
 	const unsigned long steps = 1000000, ops = steps * STEP_INSNS;
-	unsigned long samples = 0;
+	unsigned long samples;
 	struct event_count count;
-	struct sample sample;
 	struct ring ring;
 
 	ring_start(&ring, &attr, 0, -1);
@@ -172,8 +171,7 @@ static void check_count_is_work_done(void)
 	event_disable(ring.fd);
 	count = count_of(ring.fd);
 	/* Either sample may fall in a tick, and not in the walk. */
-	while (ring_next(&ring, &sample))
-		samples++;
+	samples = ring_count_samples(&ring);
 	/* Interrupts add to the count. A lost bit 20 would take 15% from it. */
 	check(count.value >= ops * 98 / 100 && count.value <= ops * 108 / 100 && samples == 2,
 	      "an op period above 20 bits counts the ops run (%lu of %lu)", count.value, ops);

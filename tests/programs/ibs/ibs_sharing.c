@@ -159,15 +159,13 @@ static void check_two_of_ours(const struct stock_user *user)
 static bool samples_all_the_way(struct ring *ring)
 {
 	struct event_count before, after;
-	unsigned long samples = 0;
-	struct sample sample;
+	unsigned long samples;
 
 	drain_walk(ring);
 	before = count_of(ring->fd);
 	walk_table(STEPS);
 	after = count_of(ring->fd);
-	while (ring_next(ring, &sample))
-		samples++;
+	samples = ring_count_samples(ring);
 	note("%lu samples for a count of %lu", samples, after.value - before.value);
 	return after.value - before.value >= STEPS * STEP_INSNS &&
 	       near(samples * PERIOD, after.value - before.value, 5);

@@ -15,9 +15,8 @@
 static void check_mode_filter(const struct ibs_kind *kind)
 {
 	struct perf_event_attr attr = ibs_attr(kind, PERIOD);
-	unsigned long samples = 0, nmis = TALLY(nmis), kernel = TALLY(kernel_insns);
+	unsigned long samples, nmis = TALLY(nmis), kernel = TALLY(kernel_insns);
 	unsigned long user = TALLY(user_insns);
-	struct sample sample;
 	struct ring ring;
 
 	attr.exclude_kernel = 1;
@@ -27,8 +26,7 @@ static void check_mode_filter(const struct ibs_kind *kind)
 		getppid();
 	event_disable(ring.fd);
 	nmis = TALLY(nmis) - nmis;
-	while (ring_next(&ring, &sample))
-		samples++;
+	samples = ring_count_samples(&ring);
 	check(TALLY(kernel_insns) - kernel > 4 * (TALLY(user_insns) - user) && samples > 20 &&
 	      samples >= nmis * 8 / 10,
 	      "%s:u, mostly in the kernel, has %lu samples from %lu interrupts", kind->name,

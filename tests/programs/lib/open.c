@@ -65,6 +65,16 @@ void ring_start(struct ring *ring, const struct perf_event_attr *attr, pid_t pid
 	require(!event_enable(ring->fd), "enable an event");
 }
 
+unsigned long ring_count_samples(struct ring *ring)
+{
+	unsigned long samples = 0;
+	struct sample sample;
+
+	while (ring_next(ring, &sample))
+		samples++;
+	return samples;
+}
+
 bool kernel_has_branch_driver(void)
 {
 	char line[8];

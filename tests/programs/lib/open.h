@@ -27,4 +27,7 @@ struct event_count count_of(int fd);
 /* Open and enable. */
 void ring_start(struct ring *ring, const struct perf_event_attr *attr, pid_t pid, int cpu);
 
+/* Empty the ring. Returns how many samples it held. */
+unsigned long ring_count_samples(struct ring *ring);
+
 #endif
