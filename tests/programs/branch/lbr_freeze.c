@@ -45,17 +45,29 @@ static void enable_bit(void)
 	close(user);
 }
 
+/* Samples of ticks and softirqs rightly show no lap, and can be half of all on a debug kernel. */
 static void own_interrupts(void)
 {
 	struct perf_event_attr attr = our_sampler(PERIOD, BRANCH_ANY_BOTH);
-	struct findings findings = sample_laps(&attr, workload, LAPS_FOR(100, PERIOD));
+	struct findings user = {}, kernel = {};
+	struct sample sample;
+	struct ring ring;
+	bool all_true;
 
+	ring_start(&ring, &attr, 0, -1);
+	run_laps_unevenly(workload, LAPS_FOR(100, PERIOD));
+	event_disable(ring.fd);
+	while (ring_next(&ring, &sample))
+		judge_sample(&attr, &sample, workload, (int64_t)sample.ip < 0 ? &kernel : &user);
+	all_true = !user.bad && !kernel.bad && !ring.malformed && !ring.lost;
+	ring_close(&ring);
+	note_findings(&user);
 	if (cpu_can_freeze())
-		check(true_profile(&attr, workload, &findings) &&
-		      findings.edges > findings.stacks * 14,
+		check(all_true && user.stacks >= 100 && true_profile(&attr, workload, &user) &&
+		      user.edges > user.stacks * 14,
 		      "stacks end at the overflow, not in the NMI handler, and move on afterwards");
 	else
-		check(findings.stacks >= 100 && !findings.bad, "unfrozen stacks are still true");
+		check(all_true && user.stacks >= 100, "unfrozen stacks are still true");
 }
 
 /* A stack that another event's PMI left frozen would still show copy B. */
