@@ -13,6 +13,7 @@
 #include "lib/activity.h"
 #include "lib/machine.h"
 #include "lib/model.h"
+#include "lib/random.h"
 #include "lib/report.h"
 #include "lib/task.h"
 
@@ -281,6 +282,7 @@ static uint64_t kernel_function(const char *name, uint64_t *end)
 static bool samples_a_tick(struct perf_event_attr attr, enum whom whom, int runs)
 {
 	uint64_t end, start = kernel_function("hrtimer_interrupt", &end);
+	unsigned long samples = 0;
 	struct sample sample;
 	bool found = false;
 	struct ring ring;
@@ -293,11 +295,15 @@ static bool samples_a_tick(struct perf_event_attr attr, enum whom whom, int runs
 	must_open_ring(&ring, &attr, 0, -1, -1);
 	event_enable(ring.fd);
 	while (runs-- && !found) {
+		/* Else the host's work between ticks is so even that a period could match it. */
+		spin(below(PERIOD));
 		require(!ioctl(vcpu, KVM_RUN, 0), "run the guest");
-		while (ring_next(&ring, &sample))
+		for (; ring_next(&ring, &sample); samples++)
 			for (uint64_t i = 0; i < sample.nr_callchain; i++)
 				found |= sample.callchain[i] - start < end - start;
 	}
+	if (!found)
+		note("no tick in %lu samples for a count of %lu", samples, count_of(ring.fd).value);
 	ring_close(&ring);
 	return found;
 }
